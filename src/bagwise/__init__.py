@@ -1,0 +1,30 @@
+"""Should I select features, how many do I need, and why?"""
+
+from importlib import import_module
+from typing import Any
+
+# Names load on first use: a tree job needs numpy and numba alone, and scikit-learn takes a second to import.
+_MODULES = {
+    "BaggedTreesClassifier": "bagwise.trees.estimators",
+    "TreeClassifier": "bagwise.trees.estimators",
+    "CorrelationSelector": "bagwise.selection.selectors",
+    "ForwardSelector": "bagwise.selection.selectors",
+    "ForestSelector": "bagwise.selection.forest_selector",
+    "RLSClassifier": "bagwise.kernels.estimators",
+    "RLSEnsembleClassifier": "bagwise.kernels.estimators",
+    "ForestKernel": "bagwise.kernels.forest_kernel",
+    "decompose": "bagwise.study.decomposition",
+    "feature_curve": "bagwise.curve",
+}
+
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'bagwise' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,87 @@
+"""The numeric form that every dataset takes once it is read."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Features:
+    """Rows by source columns.
+
+    values: a float64 array, or a scipy CSC array with sorted indices. NaN is missing.
+        A nominal column holds level codes 0, 1, 2...
+    nominal: (columns,) which columns are nominal.
+    source: (columns,) each column's position in the table that it was first read into. Trees break ties by
+        it, so that a split does not depend on which other columns are present.
+    """
+
+    values: Any
+    nominal: np.ndarray
+    source: np.ndarray
+
+    @classmethod
+    def of(cls, values: Any, nominal: np.ndarray | None = None) -> Self:
+        """Wrap a numeric array or any scipy sparse matrix."""
+        if hasattr(values, "tocsc"):
+            from scipy.sparse import csc_array
+
+            values = csc_array(values, dtype=np.float64)
+            if not values.has_canonical_format:
+                values = values.copy()
+                values.sum_duplicates()
+        else:
+            values = np.asfortranarray(values, dtype=np.float64)
+        width = values.shape[1]
+        kinds = np.zeros(width, bool) if nominal is None else np.array(nominal, bool)
+        return cls(values, kinds, np.arange(width))
+
+    @property
+    def n_rows(self) -> int:
+        return self.values.shape[0]
+
+    @property
+    def n_columns(self) -> int:
+        return self.values.shape[1]
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
+
+    def take_rows(self, rows: np.ndarray) -> Self:
+        """`rows` are positions, not a mask."""
+        if self.is_sparse:
+            return replace(self, values=self.values[rows].sorted_indices())
+        return replace(self, values=self.values.T.take(rows, axis=1).T)
+
+    def take_columns(self, columns: np.ndarray) -> Self:
+        return type(self)(self.values[:, columns], self.nominal[columns], self.source[columns])
+
+
+@dataclass(frozen=True)
+class Table:
+    """Features with a class position for each row, and optionally a group code."""
+
+    features: Features
+    labels: np.ndarray
+    n_classes: int
+    groups: np.ndarray | None = None
+
+    @property
+    def n_rows(self) -> int:
+        return self.features.n_rows
+
+    @property
+    def n_columns(self) -> int:
+        return self.features.n_columns
+
+    def class_shares(self) -> np.ndarray:
+        return np.bincount(self.labels, minlength=self.n_classes) / self.n_rows
+
+    def take_rows(self, rows: np.ndarray) -> Self:
+        groups = None if self.groups is None else self.groups[rows]
+        return type(self)(self.features.take_rows(rows), self.labels[rows], self.n_classes, groups)
+
+    def take_columns(self, columns: np.ndarray) -> Self:
+        return replace(self, features=self.features.take_columns(columns))

@@ -1,0 +1,1 @@
+"""Regularised least-squares classifiers and the forest kernel."""

@@ -1,0 +1,1 @@
+"""Feature orderings, their cut-offs and their stability."""

@@ -1,0 +1,1 @@
+"""Bias and variance by feature count, and what follows from them."""

@@ -1,0 +1,41 @@
+"""Intervals for paired differences between folds, and the verdicts that follow from them."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+MARGIN_SHARE = 0.02
+
+Effect = Literal["helps", "does not help", "inconclusive"]
+
+
+class Interval(NamedTuple):
+    estimate: float
+    low: float
+    high: float
+
+
+def fold_interval(differences: ArrayLike, level: float = 0.95) -> Interval:
+    """The mean of one paired difference per fold.
+
+    Folds share training rows, so the variance is Nadeau and Bengio's `(1/J + 1/(J-1)) s^2`.
+    """
+    differences = np.asarray(differences, np.float64)
+    n_folds = len(differences)
+    deviation = np.sqrt((1 / n_folds + 1 / (n_folds - 1)) * differences.var(ddof=1))
+    half_width = float(stdtrit(n_folds - 1, (1 + level) / 2) * deviation)
+    mean = float(differences.mean())
+    return Interval(mean, mean - half_width, mean + half_width)
+
+
+def margin_of(baseline_error: float) -> float:
+    """The smallest gain that counts, given the error of predicting the class shares."""
+    return MARGIN_SHARE * baseline_error
+
+
+def judge_gain(gain: Interval, margin: float) -> Effect:
+    if gain.low > 0 and gain.estimate > margin:
+        return "helps"
+    return "does not help" if gain.high < margin else "inconclusive"

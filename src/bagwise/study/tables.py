@@ -1,0 +1,50 @@
+"""Measured points as the tables that figures, claims and users read."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bagwise.study.point import Point
+
+CURVE_KEYS = ["dataset", "ordering", "learner"]
+
+
+class NamedPoint(NamedTuple):
+    dataset: str
+    ordering: str
+    learner: str
+    point: Point
+
+
+def fold_table(points: Iterable[NamedPoint]) -> pd.DataFrame:
+    """One row for each point and fold, in the order given.
+
+    With R repeats the talk's formula counts 1/R of the variance as bias. The `_corrected` columns undo that.
+    """
+    frames = []
+    for dataset, ordering, learner, point in points:
+        leaked = point.variance / (point.repeats - 1)
+        columns = {
+            "dataset": dataset,
+            "ordering": ordering,
+            "learner": learner,
+            "size": point.size,
+            "fold": np.arange(len(point.error)),
+            "error": point.error,
+            "bias": point.bias,
+            "variance": point.variance,
+            "bias_corrected": point.bias - leaked,
+            "variance_corrected": point.variance + leaked,
+            "baseline": point.baseline,
+            "inner_error": np.nanmean(point.inner_errors, axis=1),
+        }
+        frames.append(pd.DataFrame(columns))
+    return pd.concat(frames, ignore_index=True)
+
+
+def curve_table(folds: pd.DataFrame) -> pd.DataFrame:
+    """`curves.csv`: the mean over folds of each point of a `fold_table`."""
+    scores = folds.drop(columns=["fold", "inner_error"])
+    return scores.groupby([*CURVE_KEYS, "size"], sort=False, as_index=False).mean()

@@ -1,0 +1,1 @@
+"""The compiled tree engine and its estimators."""

@@ -1,0 +1,118 @@
+"""The talk's chart: variance stacked on bias/noise, with the learners side by side."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.transforms import ScaledTranslation
+
+from bagwise.report.style import GREY, INK, learner_colours, learner_label, new_figure, paper_style
+from bagwise.study.comparisons import baseline_error, lowest_size
+
+_GROUP_WIDTH = 0.8
+_LOWEST: dict[str, Any] = {
+    "marker": "v",
+    "markersize": 5,
+    "linestyle": "none",
+    "markeredgecolor": INK,
+    "markeredgewidth": 0.5,
+}
+_CLASS_SHARES: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1}
+
+
+@paper_style()
+def curve_figure(curves: pd.DataFrame, title: str = "") -> Figure:
+    """curves: the `curve_table` rows of one dataset and ordering."""
+    figure = new_figure()
+    ax = figure.subplots()
+    draw_curve(ax, curves)
+    ax.set_title(title)
+    add_legend(figure, list(curves["learner"].unique()))
+    return figure
+
+
+def draw_curve(ax: Axes, curves: pd.DataFrame) -> None:
+    """Bars against feature count, with each learner's lowest error marked."""
+    sizes = sorted(curves["size"].unique())
+    lowest = {learner: lowest_size(curve) for learner, curve in curves.groupby("learner")}
+    bars = curves.assign(
+        position=np.searchsorted(sizes, curves["size"]),
+        marked=curves["size"] == curves["learner"].map(lowest),
+    )
+    draw_bars(ax, bars, [f"{size:,}" for size in sizes])
+    ax.set_xlabel("number of features")
+
+
+def draw_bars(ax: Axes, bars: pd.DataFrame, labels: Sequence[str]) -> None:
+    """bars: `curve_table` rows, each with its `position` among `labels` and whether it is `marked`."""
+    learners = list(bars["learner"].unique())
+    colours = learner_colours(learners)
+    width = _GROUP_WIDTH / len(learners)
+    for number, learner in enumerate(learners):
+        own, colour = bars[bars["learner"] == learner], colours[learner]
+        left = own["position"].to_numpy() - _GROUP_WIDTH / 2 + number * width
+        bias, error, marked = (own[column].to_numpy() for column in ("bias", "error", "marked"))
+        _draw_boxes(ax, left, width, np.zeros(len(own)), bias, colour)
+        _draw_boxes(ax, left, width, bias, error, _tint(colour))
+        above = ax.transData + _points_up(ax, 5)
+        ax.plot(
+            left[marked] + width / 2, error[marked], transform=above, color=colour, clip_on=False, **_LOWEST
+        )
+
+    baseline = baseline_error(bars)
+    ax.axhline(baseline, **_CLASS_SHARES)
+    ax.set_xticks(range(len(labels)), labels)
+    if _characters_per_inch(ax, labels) > 13:
+        ax.tick_params(axis="x", labelrotation=90)
+    ax.tick_params(axis="x", length=0)
+    ax.grid(axis="y")
+    # Unlike the talk's, the axis starts at zero, so that the two parts of a bar can be compared by length.
+    top = 1.08 * max(bars["error"].max(), baseline)
+    ax.set(xlim=(-0.6, len(labels) - 0.4), ylim=(0, top or 1), ylabel="mean squared error")
+
+
+def add_legend(figure: Figure, learners: list[str], marks_lowest: bool = True) -> None:
+    colours = learner_colours(learners)
+    handles: list[Artist] = []
+    for learner in learners:
+        label, colour = learner_label(learner), colours[learner]
+        handles.append(Patch(facecolor=_tint(colour), label=f"{label}: variance"))
+        handles.append(Patch(facecolor=colour, label=f"{label}: bias/noise"))
+    handles.append(Line2D([], [], label="no features (class shares)", **_CLASS_SHARES))
+    if marks_lowest:
+        handles.append(Line2D([], [], color="white", label="lowest error", **_LOWEST))
+    labels = [str(handle.get_label()) for handle in handles]
+    columns = min(len(learners) + 1, 3 if max(map(len, labels)) <= 32 else 2)
+    figure.legend(
+        handles, labels, loc="outside lower center", ncols=columns, columnspacing=1.2, handlelength=1.4
+    )
+
+
+def _draw_boxes(
+    ax: Axes, left: np.ndarray, width: float, bottom: np.ndarray, top: np.ndarray, colour: str | tuple
+) -> None:
+    """One collection draws many times faster than `Axes.bar`, which makes an artist for each bar."""
+    right = left + width
+    corners = np.array([[left, bottom], [right, bottom], [right, top], [left, top]]).transpose(2, 0, 1)
+    ax.add_collection(PolyCollection(list(corners), facecolors=[colour], edgecolors="white", linewidths=0.4))
+
+
+def _tint(colour: str) -> tuple[float, ...]:
+    return tuple(0.58 + 0.42 * channel for channel in to_rgb(colour))
+
+
+def _points_up(ax: Axes, points: float) -> ScaledTranslation:
+    return ScaledTranslation(0, points / 72, ax.figure.dpi_scale_trans)
+
+
+def _characters_per_inch(ax: Axes, labels: Sequence[str]) -> float:
+    inches = ax.bbox.width / ax.figure.dpi
+    return len(labels) * max(map(len, labels)) / inches

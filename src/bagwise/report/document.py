@@ -1,0 +1,86 @@
+"""What a report says, apart from how it is rendered. Every string here is plain text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from bagwise.study.claims import Claim
+from bagwise.study.intervals import Interval
+
+
+@dataclass(frozen=True)
+class Picture:
+    """
+    path: a PNG file in a study's `figures` folder.
+    main: whether the Markdown summary shows it too.
+    """
+
+    path: Path
+    caption: str
+    main: bool = True
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table, whose cells are shown as `str` gives them."""
+
+    frame: pd.DataFrame
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Callout:
+    """A paragraph that stands out."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file in the study's folder."""
+
+    name: str
+    description: str
+
+
+@dataclass(frozen=True)
+class ClaimList:
+    claims: Sequence[Claim]
+
+
+@dataclass(frozen=True)
+class Folded:
+    """Detail that the HTML page shows on request and the Markdown summary leaves out."""
+
+    summary: str
+    blocks: Sequence["Block"]
+
+
+Block = str | Picture | Grid | Bullets | Callout | Download | ClaimList | Folded
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Part:
+    """What another study adds to a report, with the number of trees that it grew."""
+
+    claims: Sequence[Claim] = ()
+    sections: Sequence[Section] = ()
+    trees: int = 0
+
+
+def interval_text(interval: Interval, spec: str = "z.3g") -> str:
+    estimate, low, high = (format(value, spec) for value in interval)
+    return estimate if low == high else f"{estimate} ({low} to {high})"

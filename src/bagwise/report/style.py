@@ -1,0 +1,110 @@
+"""The look that all figures share, and how they are saved."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+import matplotlib.style
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
+
+from bagwise.report.document import Picture
+from bagwise.report.spreadsheet import write_csv
+from bagwise.storage import atomic_path
+
+# Inches: the text width of a two-column paper.
+WIDTH = 7.0
+PALETTE: list[str] = list(sns.color_palette("colorblind").as_hex())
+INK = "#222222"
+GREY = "#6b6b6b"
+
+_BLUE, _ORANGE, _GREEN, _RED, _PURPLE, _BROWN = PALETTE[:6]
+_LEARNERS = {
+    "tree": ("single tree", _RED),
+    "bagged": ("bagged trees", _BLUE),
+    "cart": ("single plain tree", _ORANGE),
+    "bagged_cart": ("bagged plain trees", _GREEN),
+    "forest": ("random forest", _BROWN),
+    "rlsc": ("RLSC", _PURPLE),
+    "rlsc_ensemble": ("RLSC ensemble", _GREEN),
+}
+
+_SETTINGS: dict[str, Any] = {
+    **sns.axes_style("ticks"),
+    **sns.plotting_context("paper", font_scale=0.95),
+    # Matplotlib ships this font, so a figure is the same on every machine.
+    "font.family": "DejaVu Sans",
+    "text.parse_math": False,
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=PALETTE),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.8,
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "xtick.major.size": 3,
+    "ytick.major.size": 3,
+    "xtick.major.width": 0.8,
+    "ytick.major.width": 0.8,
+    "grid.color": "#e6e6e6",
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "savefig.dpi": 200,
+    # Journals refuse the default, Type 3.
+    "pdf.fonttype": 42,
+}
+
+
+@contextmanager
+def paper_style() -> Iterator[None]:
+    """Wraps whatever draws, as a decorator or a `with` block. Inside it `$` is a character like any other."""
+    with matplotlib.style.context(_SETTINGS, after_reset=True):
+        yield
+
+
+def new_figure(width: float = WIDTH, height: float = 3.2) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def log_scale(ax: Axes, which: Literal["x", "y"]) -> None:
+    """A logarithmic axis with plain numbers, since the usual labels need the mathematics that is off."""
+    ax.set(**{f"{which}scale": "log"})
+    axis = ax.xaxis if which == "x" else ax.yaxis
+    axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def learner_label(learner: str) -> str:
+    return _LEARNERS[learner][0] if learner in _LEARNERS else learner
+
+
+def learner_colour(learner: str) -> str:
+    return _LEARNERS[learner][1] if learner in _LEARNERS else GREY
+
+
+def learner_colours(learners: list[str]) -> dict[str, str]:
+    """Each learner's usual colour, or a spare one where it has none or another has taken it."""
+    colours: dict[str, str] = {}
+    for learner in sorted(learners, key=lambda name: name not in _LEARNERS):
+        usual = [learner_colour(learner)] if learner in _LEARNERS else []
+        colours[learner] = next((each for each in usual + PALETTE if each not in colours.values()), GREY)
+    return colours
+
+
+@paper_style()
+def save_figure(
+    figure: Figure, numbers: pd.DataFrame, folder: Path, name: str, caption: str, main: bool = True
+) -> Picture:
+    """Write `folder/figures/name` as PNG and PDF, with the numbers that it shows as CSV."""
+    png, pdf, csv = (folder / "figures" / f"{name}.{suffix}" for suffix in ("png", "pdf", "csv"))
+    with atomic_path(png) as partial:
+        figure.savefig(partial, metadata={"Software": None})
+    # The layout is now solved, and solving it again would cost as much as drawing.
+    figure.set_layout_engine(None)
+    with atomic_path(pdf) as partial:
+        figure.savefig(partial, metadata={"Creator": None, "Producer": None, "CreationDate": None})
+    write_csv(numbers, csv)
+    return Picture(png, caption, main)

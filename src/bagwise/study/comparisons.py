@@ -1,0 +1,69 @@
+"""Paired comparisons along a curve: the `fold_table` rows of one dataset, ordering and learner."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from bagwise.study.intervals import Interval, fold_interval, margin_of
+
+
+def _by_fold_and_size(curve: pd.DataFrame, column: str) -> pd.DataFrame:
+    return curve.pivot(index="fold", columns="size", values=column)
+
+
+def at_sizes(curve: pd.DataFrame, column: str, sizes: int | np.ndarray) -> np.ndarray:
+    """(folds,) the value of `column` at one size, or at each fold's own size."""
+    values = _by_fold_and_size(curve, column)
+    positions = [values.columns.get_loc(size) for size in np.broadcast_to(sizes, len(values))]
+    return values.to_numpy()[np.arange(len(values)), positions]
+
+
+def chosen_sizes(curve: pd.DataFrame) -> np.ndarray:
+    """(folds,) the size that validates best inside each fold's training rows. Ties go to the smaller."""
+    return _by_fold_and_size(curve, "inner_error").idxmin(axis=1).to_numpy()
+
+
+def lowest_size(curve: pd.DataFrame) -> int:
+    """The size with the lowest test error. Test rows picked it, so it may be marked but never scored."""
+    return int(curve.groupby("size")["error"].mean().idxmin())
+
+
+def full_size(curve: pd.DataFrame) -> int:
+    return int(curve["size"].max())
+
+
+def baseline_error(curve: pd.DataFrame) -> float:
+    """The error of predicting the class shares."""
+    return float(curve["baseline"].mean())
+
+
+def margin(curve: pd.DataFrame) -> float:
+    """The smallest difference in error that counts on this dataset."""
+    return margin_of(baseline_error(curve))
+
+
+def drop(curve: pd.DataFrame, column: str, start: int | np.ndarray, end: int | np.ndarray) -> np.ndarray:
+    """(folds,) how far `column` falls on going from size `start` to size `end`."""
+    return at_sizes(curve, column, start) - at_sizes(curve, column, end)
+
+
+def selection_gain(curve: pd.DataFrame, column: str = "error") -> Interval:
+    """How far `column` falls on going from all features to each fold's chosen size."""
+    return fold_interval(drop(curve, column, full_size(curve), chosen_sizes(curve)))
+
+
+def selection_bound(curve: pd.DataFrame) -> float:
+    """The gain at the lowest test point: the most that any one measured size gains over all features."""
+    return float(drop(curve, "error", full_size(curve), lowest_size(curve)).mean())
+
+
+def mean_interval(intervals: Sequence[Interval]) -> Interval:
+    """The mean of independent estimates, such as one for each dataset.
+
+    Half-widths add in quadrature. That keeps each one's few degrees of freedom, so it errs on the wide side.
+    """
+    estimates, _, highs = np.array(intervals).T
+    mean = float(estimates.mean())
+    half_width = float(np.linalg.norm(highs - estimates)) / len(intervals)
+    return Interval(mean, mean - half_width, mean + half_width)

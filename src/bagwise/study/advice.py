@@ -1,0 +1,188 @@
+"""The answer for a user's table: whether selection helps, the smallest adequate set, and what it loses.
+
+Sizes are chosen inside each training fold. The test rows only score those choices, with models trained on
+whole training folds.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from bagwise.data.dataset import Dataset
+from bagwise.data.scoring import squared_error
+from bagwise.data.splits import Split, unit_of_row
+from bagwise.study.intervals import Effect, Interval, fold_interval, judge_gain, margin_of
+from bagwise.study.ordering import FoldOrder
+from bagwise.study.point import Point
+from bagwise.study.protocol import Protocol
+from bagwise.study.tables import NamedPoint
+
+Finding = Literal[
+    "better than the class shares", "no better than the class shares", "too little data to tell"
+]
+
+# With fewer rows or groups outside the largest class, a model's failure says little about the features.
+UNITS_FOR_A_NULL_FINDING = 30
+
+
+class Curve(NamedTuple):
+    """Everything measured for one ordering and learner.
+
+    points: ascending by size, and ending at all features.
+    orders: one for each fold.
+    final: the order made on all rows.
+    """
+
+    ordering: str
+    learner: str
+    points: Sequence[Point]
+    orders: Sequence[FoldOrder]
+    final: FoldOrder
+
+
+class HeldOut(NamedTuple):
+    """A way to predict, scored on the test rows.
+
+    sizes: (folds,) how many features each fold's model used.
+    predictions: (rows, classes), each row's from the fold that held it out.
+    errors: (folds,)
+    """
+
+    sizes: np.ndarray
+    predictions: np.ndarray
+    errors: np.ndarray
+
+    def gain_over(self, other: "HeldOut") -> Interval:
+        return fold_interval(other.errors - self.errors)
+
+
+@dataclass(frozen=True)
+class CurveAdvice:
+    """
+    size: the smallest adequate size for a model trained on all rows.
+    inner_error: the validation error at that size, inside the training folds.
+    adequate: each fold's smallest adequate size. It scores the rule that gave `size`.
+    best: each fold's size of lowest validation error. It scores selection at its most favourable, since
+        `adequate` gives up some accuracy on purpose.
+    """
+
+    curve: Curve
+    size: int
+    inner_error: float
+    adequate: HeldOut
+    best: HeldOut
+    all_features: HeldOut
+    class_shares: HeldOut
+    enough_rows: bool
+
+    @property
+    def features(self) -> np.ndarray:
+        return self.curve.final.ranking.order[: self.size]
+
+    @property
+    def margin(self) -> float:
+        return margin_of(float(self.class_shares.errors.mean()))
+
+    @property
+    def loss(self) -> Interval:
+        """What the smallest adequate set loses against all features. Below zero it gains."""
+        return self.all_features.gain_over(self.adequate)
+
+    @property
+    def selection_gain(self) -> Interval:
+        return self.best.gain_over(self.all_features)
+
+    @property
+    def selection(self) -> Effect:
+        return judge_gain(self.selection_gain, self.margin)
+
+    @property
+    def finding(self) -> Finding:
+        models = self.adequate, self.all_features
+        effects = {judge_gain(model.gain_over(self.class_shares), self.margin) for model in models}
+        if "helps" in effects:
+            return "better than the class shares"
+        if effects == {"does not help"} and self.enough_rows:
+            return "no better than the class shares"
+        return "too little data to tell"
+
+
+@dataclass(frozen=True)
+class Advice:
+    curves: Sequence[CurveAdvice]
+
+    @property
+    def headline(self) -> CurveAdvice:
+        """Under the first ordering, the learner of lowest validation error.
+
+        Test errors would flatter the winner. Orderings are not compared, because only some of them are made
+        again inside the validation.
+        """
+        first = [each for each in self.curves if each.curve.ordering == self.curves[0].curve.ordering]
+        return min(first, key=lambda each: each.inner_error)
+
+    @property
+    def finding(self) -> Finding:
+        return self.headline.finding
+
+    @property
+    def recommended_size(self) -> int | None:
+        """No features where they predict nothing, and no advice where that cannot be told."""
+        if self.finding == "better than the class shares":
+            return self.headline.size
+        return 0 if self.finding == "no better than the class shares" else None
+
+    def named_points(self, dataset: str) -> list[NamedPoint]:
+        curves = [each.curve for each in self.curves]
+        return [NamedPoint(dataset, c.ordering, c.learner, point) for c in curves for point in c.points]
+
+
+def advise(dataset: Dataset, protocol: Protocol, curves: Sequence[Curve]) -> Advice:
+    """`curves` must have been measured with `protocol`, which must ask for whole folds."""
+    splits = protocol.outer_splits(dataset)
+    return Advice([_advise_curve(dataset, splits, curve) for curve in curves])
+
+
+def smallest_adequate(errors: np.ndarray, margin: float) -> int:
+    """The position of the first error that is within `margin` of the lowest."""
+    return int(np.argmax(errors <= errors.min() + margin))
+
+
+def _advise_curve(dataset: Dataset, splits: Sequence[Split], curve: Curve) -> CurveAdvice:
+    table, points = dataset.table, curve.points
+    counts = np.array([np.bincount(table.labels[train], minlength=table.n_classes) for train, _ in splits])
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    # The margin comes from the training rows too: this is the class shares' error on them.
+    margins = [margin_of(float(np.mean(fold * (1 - fold)))) for fold in shares]
+    inner = np.array([np.nanmean(point.inner_errors, axis=1) for point in points]).T
+
+    def score(sizes: Sequence[int], by_fold: Sequence[np.ndarray]) -> HeldOut:
+        predictions = np.empty((table.n_rows, table.n_classes))
+        for split, probabilities in zip(splits, by_fold, strict=True):
+            predictions[split.test] = probabilities
+        errors = [squared_error(predictions[test], table.labels[test]) for _, test in splits]
+        return HeldOut(np.array(sizes), predictions, np.array(errors))
+
+    def score_choice(positions: Sequence[int]) -> HeldOut:
+        by_fold = []
+        for position, split in zip(positions, splits, strict=True):
+            predictions = points[position].whole_predictions
+            assert predictions is not None, "advice needs Protocol(whole_folds=True)"
+            by_fold.append(predictions[split.test])
+        return score([points[position].size for position in positions], by_fold)
+
+    minority = table.labels != table.class_shares().argmax()
+    pooled = inner.mean(axis=0)
+    chosen = smallest_adequate(pooled, float(np.mean(margins)))
+    return CurveAdvice(
+        curve,
+        size=points[chosen].size,
+        inner_error=float(pooled[chosen]),
+        adequate=score_choice(list(map(smallest_adequate, inner, margins))),
+        best=score_choice(inner.argmin(axis=1)),
+        all_features=score_choice([-1] * len(splits)),
+        class_shares=score([0] * len(splits), list(shares)),
+        enough_rows=len(np.unique(unit_of_row(table)[minority])) >= UNITS_FOR_A_NULL_FINDING,
+    )

@@ -1,0 +1,96 @@
+"""What the study of a user's table will measure, once `auto`, default sizes and `quick` are settled."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from bagwise.data.dataset import Dataset
+from bagwise.data.splits import unit_of_row
+from bagwise.errors import BagwiseError
+from bagwise.study.cost import Shape, all_orderings_seconds, choose_ordering, point_seconds
+from bagwise.study.ordering import ORDERINGS
+from bagwise.study.protocol import Protocol
+from bagwise.study.sizes import resolve_sizes
+
+DEFAULT_LEARNERS = ("tree", "bagged")
+QUICK_COST_SHARE = 0.1
+
+# A training fold is split for inner validation, and forward selection splits those parts again.
+_LEAST_TRAINING_UNITS = 4
+_QUICK_SIZES = (1, 2, 5, 10, 25, *(100 * 4**power for power in range(8)))
+
+
+@dataclass(frozen=True)
+class Design:
+    protocol: Protocol
+    orderings: Sequence[str]
+    learners: Sequence[Any]
+    sizes: Sequence[int]
+
+    def job_seconds(self, shape: Shape) -> list[float]:
+        """The CPU time of each ordering and of each point."""
+        seconds = []
+        for ordering in self.orderings:
+            for scorer in self.learners if ordering == "forward" else [None]:
+                seconds.append(all_orderings_seconds(shape, self.protocol, ordering, scorer))
+            for learner in self.learners:
+                seconds += [point_seconds(shape, self.protocol, size, learner) for size in self.sizes]
+        return seconds
+
+
+def design_study(
+    shape: Shape,
+    orderings: Sequence[str] = ("auto",),
+    learners: Sequence[Any] = DEFAULT_LEARNERS,
+    sizes: Iterable[int] | None = None,
+    folds: int = 5,
+    repeats: int = 20,
+    seed: int = 0,
+    quick: bool = False,
+    own_order: bool = False,
+) -> Design:
+    """own_order: the user put the columns in order, so `auto` keeps that order."""
+    for ordering in orderings:
+        if ordering not in ("auto", *ORDERINGS):
+            raise BagwiseError(f"Unknown ordering {ordering!r}. Choose from auto, {', '.join(ORDERINGS)}.")
+    if not orderings or not learners:
+        raise BagwiseError("A study needs at least one ordering and one learner.")
+
+    def settle(automatic: str) -> list[str]:
+        automatic = "given" if own_order else automatic
+        return list(dict.fromkeys(automatic if name == "auto" else name for name in orderings))
+
+    protocol = Protocol(folds, repeats, seed, whole_folds=True)
+    full = Design(
+        protocol, settle(choose_ordering(shape, learners)), learners, resolve_sizes(sizes, shape.columns)
+    )
+    if not quick:
+        return full
+    few_sizes = resolve_sizes([size for size in _QUICK_SIZES if 2 * size <= shape.columns], shape.columns)
+    lean = replace(full, orderings=settle("correlation"), sizes=few_sizes if sizes is None else full.sizes)
+    return _within_budget(lean, shape, QUICK_COST_SHARE * sum(full.job_seconds(shape)))
+
+
+def check_splits(dataset: Dataset, protocol: Protocol) -> None:
+    """Refuse a table that has too few rows or groups for the protocol."""
+    table = dataset.table
+    units = unit_of_row(table)
+    least = min(len(np.unique(units[split.train])) for split in protocol.outer_splits(dataset))
+    if least < _LEAST_TRAINING_UNITS:
+        kind = "rows" if table.groups is None else "groups"
+        raise BagwiseError(
+            f"There are too few {kind}: every training fold needs {_LEAST_TRAINING_UNITS}, and with "
+            f"{units.max() + 1} {kind} in all, one fold has {least}."
+        )
+
+
+def _within_budget(design: Design, shape: Shape, seconds: float) -> Design:
+    """Half-samples go first, since the advice does not rest on them. Fewer folds widen every interval."""
+    most = design.protocol.folds
+    for folds in range(most, min(most, 3) - 1, -1):
+        design = replace(design, protocol=replace(design.protocol, folds=folds, repeats=2))
+        if sum(design.job_seconds(shape)) <= seconds:
+            break
+    return design

@@ -18,14 +18,14 @@ from bagwise.report.style import GREY, INK, learner_colours, learner_label, new_
 from bagwise.study.comparisons import baseline_error, lowest_size
 
 _GROUP_WIDTH = 0.8
-_LOWEST: dict[str, Any] = {
+LOWEST: dict[str, Any] = {
     "marker": "v",
     "markersize": 5,
     "linestyle": "none",
     "markeredgecolor": INK,
     "markeredgewidth": 0.5,
 }
-_CLASS_SHARES: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1}
+CLASS_SHARES: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1}
 
 
 @paper_style()
@@ -64,11 +64,11 @@ def draw_bars(ax: Axes, bars: pd.DataFrame, labels: Sequence[str]) -> None:
         _draw_boxes(ax, left, width, bias, error, _tint(colour))
         above = ax.transData + _points_up(ax, 5)
         ax.plot(
-            left[marked] + width / 2, error[marked], transform=above, color=colour, clip_on=False, **_LOWEST
+            left[marked] + width / 2, error[marked], transform=above, color=colour, clip_on=False, **LOWEST
         )
 
     baseline = baseline_error(bars)
-    ax.axhline(baseline, **_CLASS_SHARES)
+    ax.axhline(baseline, **CLASS_SHARES)
     ax.set_xticks(range(len(labels)), labels)
     if _characters_per_inch(ax, labels) > 13:
         ax.tick_params(axis="x", labelrotation=90)
@@ -86,9 +86,9 @@ def add_legend(figure: Figure, learners: list[str], marks_lowest: bool = True) -
         label, colour = learner_label(learner), colours[learner]
         handles.append(Patch(facecolor=_tint(colour), label=f"{label}: variance"))
         handles.append(Patch(facecolor=colour, label=f"{label}: bias/noise"))
-    handles.append(Line2D([], [], label="no features (class shares)", **_CLASS_SHARES))
+    handles.append(Line2D([], [], label="no features (class shares)", **CLASS_SHARES))
     if marks_lowest:
-        handles.append(Line2D([], [], color="white", label="lowest error", **_LOWEST))
+        handles.append(Line2D([], [], color="white", label="lowest error", **LOWEST))
     labels = [str(handle.get_label()) for handle in handles]
     columns = min(len(learners) + 1, 3 if max(map(len, labels)) <= 32 else 2)
     figure.legend(

@@ -7,15 +7,17 @@ import pandas as pd
 
 from bagwise.storage import atomic_path
 
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@]")
+_FORMULA = re.compile(r"[\t\n]|\s*[=+\-@]")
 _SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def _as_text(cell: object) -> object:
     """A leading apostrophe stops a spreadsheet from running a cell. A label such as -1 needs none."""
-    if isinstance(cell, str) and _FORMULA.match(cell) and not _SIGNED_NUMBER.fullmatch(cell):
-        return f"'{cell}"
-    return cell
+    if not isinstance(cell, str):
+        return cell
+    # The writer leaves a bare carriage return unquoted, and a spreadsheet would start a new row there.
+    text = re.sub(r"\r\n?", "\n", cell)
+    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
@@ -23,7 +25,4 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     safe = frame.copy()
     safe[texts] = frame[texts].astype(object).map(_as_text)
     with atomic_path(path) as partial:
-        # With this line ending the writer quotes a cell that holds either kind of line break.
-        safe.rename(columns=_as_text).to_csv(
-            partial, index=False, float_format="%.10g", lineterminator="\r\n"
-        )
+        safe.rename(columns=_as_text).to_csv(partial, index=False, float_format="%.10g", lineterminator="\n")

@@ -85,6 +85,17 @@ def learner_colour(learner: str) -> str:
     return _LEARNERS[learner][1] if learner in _LEARNERS else GREY
 
 
+def line_style(learner: str) -> dict[str, Any]:
+    """Keywords for `Axes.plot`. The marker tells a single tree from the rest in black and white too."""
+    marker = "s" if learner in ("tree", "cart") else "o"
+    return {
+        "color": learner_colour(learner),
+        "marker": marker,
+        "linewidth": 1.2,
+        "label": learner_label(learner),
+    }
+
+
 def learner_colours(learners: list[str]) -> dict[str, str]:
     """Each learner's usual colour, or a spare one where it has none or another has taken it."""
     colours: dict[str, str] = {}
@@ -98,13 +109,15 @@ def learner_colours(learners: list[str]) -> dict[str, str]:
 def save_figure(
     figure: Figure, numbers: pd.DataFrame, folder: Path, name: str, caption: str, main: bool = True
 ) -> Picture:
-    """Write `folder/figures/name` as PNG and PDF, with the numbers that it shows as CSV."""
-    png, pdf, csv = (folder / "figures" / f"{name}.{suffix}" for suffix in ("png", "pdf", "csv"))
+    """Write `folder/figures/name` as PNG and PDF, with its numbers as CSV and its caption as text."""
+    png, pdf, csv, txt = (folder / "figures" / f"{name}.{suffix}" for suffix in ("png", "pdf", "csv", "txt"))
     with atomic_path(png) as partial:
         figure.savefig(partial, metadata={"Software": None})
     # The layout is now solved, and solving it again would cost as much as drawing.
     figure.set_layout_engine(None)
     with atomic_path(pdf) as partial:
         figure.savefig(partial, metadata={"Creator": None, "Producer": None, "CreationDate": None})
+    with atomic_path(txt) as partial:
+        partial.write_text(caption + "\n", encoding="utf-8")
     write_csv(numbers, csv)
     return Picture(png, caption, main)

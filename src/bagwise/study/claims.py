@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -42,3 +42,11 @@ def claim_table(claims: Iterable[Claim]) -> pd.DataFrame:
         for claim in claims
     ]
     return pd.DataFrame(rows, columns=[*_TEXT_COLUMNS, *Interval._fields, "rule"])
+
+
+class Finding(NamedTuple):
+    """What a claim's rule makes of the numbers."""
+
+    verdict: Verdict
+    ours: str
+    interval: Interval | None = None

@@ -5,23 +5,29 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from bagwise.errors import BagwiseError
 from bagwise.study.intervals import Interval, fold_interval, margin_of
 
 
-def _by_fold_and_size(curve: pd.DataFrame, column: str) -> pd.DataFrame:
-    return curve.pivot(index="fold", columns="size", values=column)
+def _by_fold_and_size(curve: pd.DataFrame, column: str) -> tuple[np.ndarray, np.ndarray]:
+    """The sizes, ascending, and the (folds, sizes) values."""
+    folds, sizes, values = (curve[name].to_numpy() for name in ("fold", "size", column))
+    distinct = np.unique(sizes)
+    return distinct, values[np.lexsort((sizes, folds))].reshape(-1, len(distinct))
 
 
 def at_sizes(curve: pd.DataFrame, column: str, sizes: int | np.ndarray) -> np.ndarray:
-    """(folds,) the value of `column` at one size, or at each fold's own size."""
-    values = _by_fold_and_size(curve, column)
-    positions = [values.columns.get_loc(size) for size in np.broadcast_to(sizes, len(values))]
-    return values.to_numpy()[np.arange(len(values)), positions]
+    """(folds,) the value of `column` at one measured size, or at each fold's own."""
+    measured, values = _by_fold_and_size(curve, column)
+    if not np.isin(sizes, measured).all():
+        raise BagwiseError(f"The curve was measured at sizes {measured.tolist()}, not at {sizes}.")
+    return values[np.arange(len(values)), np.searchsorted(measured, sizes)]
 
 
 def chosen_sizes(curve: pd.DataFrame) -> np.ndarray:
     """(folds,) the size that validates best inside each fold's training rows. Ties go to the smaller."""
-    return _by_fold_and_size(curve, "inner_error").idxmin(axis=1).to_numpy()
+    measured, errors = _by_fold_and_size(curve, "inner_error")
+    return measured[errors.argmin(axis=1)]
 
 
 def lowest_size(curve: pd.DataFrame) -> int:

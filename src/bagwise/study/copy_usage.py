@@ -52,10 +52,9 @@ class CopyUsage:
         return cls(trees=facts["trees"], **arrays)
 
 
-def measure_copy_usage(dataset: Dataset, protocol: Protocol, copies: np.ndarray) -> CopyUsage:
+def measure_copy_usage(dataset: Dataset, protocol: Protocol) -> CopyUsage:
     """Look inside bags grown on the study's own half-samples and seeds.
 
-    copies: (copied features, copies) column positions.
     Trees are left unsmoothed: smoothing weighs the splits on numbers, but does not choose them.
     """
     # Imported here so that reading a stored result does not load the engine.
@@ -66,6 +65,7 @@ def measure_copy_usage(dataset: Dataset, protocol: Protocol, copies: np.ndarray)
         TreeSettings(**TREE_LEARNERS["bagged_cart"]),
         TreeSettings(**TREE_LEARNERS["cart"], n_trees=_CONTROL_TREES),
     )
+    copies = _copy_columns(dataset)
     splits, repeats = protocol.outer_splits(dataset), min(_HALF_SAMPLES, protocol.repeats)
     shares = np.empty((len(settings), len(splits), repeats))
     all_gains = []
@@ -79,6 +79,14 @@ def measure_copy_usage(dataset: Dataset, protocol: Protocol, copies: np.ndarray)
                 shares[kind, fold, repeat] = disagreement(all_gains[-1])
     bagged, control = shares.mean(axis=2)
     return CopyUsage(bagged, control, all_gains[0], sum(map(len, all_gains)))
+
+
+def _copy_columns(dataset: Dataset) -> np.ndarray:
+    """(copied features, copies) column positions."""
+    columns: dict[str, list[int]] = {}
+    for name, original in dataset.notes["copy_of"].items():
+        columns.setdefault(original, []).append(dataset.feature_names.index(name))
+    return np.array(list(columns.values()))
 
 
 def _gains_by_tree(ensemble: "Ensemble", n_columns: int) -> np.ndarray:

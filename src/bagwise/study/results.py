@@ -45,8 +45,6 @@ ORDINARY = IdentifierVariant(identifiers=False, grouped=True)
 
 @dataclass(frozen=True)
 class DatasetFacts:
-    """stands_in_for: the talk's dataset whose place this one takes."""
-
     rows: int
     features: int
     classes: int
@@ -54,7 +52,6 @@ class DatasetFacts:
     credit: str = ""
     licence: str = ""
     note: str = ""
-    stands_in_for: str = ""
 
     @classmethod
     def of(cls, dataset: Dataset, **description: str) -> Self:

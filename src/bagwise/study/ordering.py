@@ -1,6 +1,6 @@
 """Feature orders for one fold, made on its training rows alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -50,11 +50,6 @@ class Ordering:
             return Ranking(np.arange(table.n_columns), np.full(table.n_columns, np.nan))
         raise BagwiseError(f"Unknown ordering {self.name!r}. Choose from {', '.join(ORDERINGS)}.")
 
-    @property
-    def is_cheap(self) -> bool:
-        """Whether inner validation can afford to order again on each of its own training sets."""
-        return self.name in ("correlation", "forest")
-
 
 @dataclass(frozen=True)
 class FoldOrder:
@@ -81,8 +76,9 @@ class FoldOrder:
 def order_fold(dataset: Dataset, protocol: Protocol, ordering: Ordering, fold: int) -> FoldOrder:
     training = dataset.table.take_rows(protocol.outer_splits(dataset)[fold].train)
     ranking = ordering.rank(training, protocol.seed_for(Stream.ORDERING, fold))
-    if not ordering.is_cheap:
+    if not protocol.reorders(ordering.name, dataset.table.n_rows):
         return FoldOrder(ranking)
+    ordering = replace(ordering, checkpoint=None)
     inner = [
         ordering.rank(training.take_rows(split.train), protocol.seed_for(Stream.ORDERING, fold, number))
         for number, split in enumerate(protocol.inner_splits(training, fold))

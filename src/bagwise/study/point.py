@@ -59,17 +59,22 @@ def measure_point(
     size: int,
     learner: Learner,
     n_jobs: int | None = None,
+    half_samples: bool = True,
 ) -> Point:
-    """Train on each fold's first `size` features. `orders` has one entry for each fold."""
+    """Train on each fold's first `size` features. `orders` has one entry for each fold.
+
+    Without `half_samples` the error, bias and variance are NaN, and only the other models are trained.
+    """
     table = dataset.table
     whole = np.zeros((table.n_rows, table.n_classes)) if protocol.whole_folds else None
-    parts, baselines, inner = [], [], []
+    parts: list[tuple[float, ...]] = []
+    baselines, inner = [], []
     for number, (split, order) in enumerate(zip(protocol.outer_splits(dataset), orders, strict=True)):
         fold = _Fold(table, split, number, protocol, learner, n_jobs)
         columns = _first(order.ranking.order, size)
         training, test = fold.training(columns), table.take_columns(columns).take_rows(split.test)
         trainer = learner.prepare(training, protocol.seed_for(Stream.TUNING, number))
-        parts.append(fold.decompose(trainer, training, test))
+        parts.append(fold.decompose(trainer, training, test) if half_samples else (np.nan,) * 3)
         baselines.append(class_shares_error(training.class_shares(), test.labels))
         reordered = order.inner_orders if size < table.n_columns else None
         inner.append(fold.inner_errors(training, reordered))
@@ -79,10 +84,12 @@ def measure_point(
     inner_errors = np.full((len(inner), max(map(len, inner))), np.nan)
     for padded, errors in zip(inner_errors, inner, strict=True):
         padded[: len(errors)] = errors
-    models = len(parts) * (protocol.repeats + protocol.whole_folds) + sum(map(len, inner))
+    models = len(parts) * (protocol.repeats * half_samples + protocol.whole_folds) + sum(map(len, inner))
     error, bias, variance = np.array(parts).T
     trees = models * learner.trees_per_model
-    return Point(size, protocol.repeats, trees, error, bias, variance, np.array(baselines), inner_errors, whole)
+    return Point(
+        size, protocol.repeats, trees, error, bias, variance, np.array(baselines), inner_errors, whole
+    )
 
 
 def _first(order: np.ndarray, size: int) -> np.ndarray:

@@ -1,0 +1,114 @@
+"""The orderings as scikit-learn feature selectors."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from bagwise.data.table import Table
+from bagwise.errors import BagwiseError
+from bagwise.selection.classifier import learner_of
+from bagwise.selection.correlation import rank_by_correlation, significant_count
+from bagwise.selection.forward import rank_forward
+from bagwise.selection.forward_plan import ForwardPlan, forward_plan
+from bagwise.selection.ranking import Ranking
+from bagwise.trees.inputs import read_training, seed_of
+
+
+class RankingSelector(SelectorMixin, BaseEstimator):
+    """Keeps the first `n_features_to_select` columns of an order. "auto" finds the cut-off.
+
+    After `fit`: `order_` (column positions, best first), `scores_` (by column) and `n_features_to_select_`.
+    """
+
+    n_features_to_select: int | str
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """groups: rows that share a value stay on one side of any validation split."""
+        table, wanted = read_training(self, X, y, groups), self.n_features_to_select
+        if wanted != "auto" and not (isinstance(wanted, Integral) and 1 <= int(wanted) <= table.n_columns):
+            raise BagwiseError(
+                f"n_features_to_select must be 'auto' or a whole number from 1 to n_features={table.n_columns}, "
+                f"not {wanted!r}."
+            )
+        if table.n_classes < 2:
+            raise BagwiseError("Selection needs at least two classes, but y has only one class.")
+        ranking = self._rank(table)
+        self.order_, self.scores_ = ranking.order, ranking.scores
+        self.n_features_to_select_ = self._automatic_size(table, ranking) if wanted == "auto" else int(wanted)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """The kept columns, in their original order. A DataFrame stays one, so that its text columns stay nominal."""
+        if not isinstance(X, pd.DataFrame):
+            return super().transform(X)
+        support = self.get_support()
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return X.iloc[:, support]
+
+    def _rank(self, table: Table) -> Ranking:
+        raise NotImplementedError
+
+    def _automatic_size(self, table: Table, ranking: Ranking) -> int:
+        raise NotImplementedError
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        support = np.zeros(self.n_features_in_, bool)
+        support[self.order_[: self.n_features_to_select_]] = True
+        return support
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        tags.target_tags.required = True
+        return tags
+
+
+class CorrelationSelector(RankingSelector):
+    """Ranks by adjusted R^2 with the one-hot label. "auto" keeps as many as pass an F test at 5% false discoveries."""
+
+    def __init__(self, n_features_to_select: int | str = "auto") -> None:
+        self.n_features_to_select = n_features_to_select
+
+    def _rank(self, table: Table) -> Ranking:
+        return rank_by_correlation(table)
+
+    def _automatic_size(self, table: Table, ranking: Ranking) -> int:
+        return significant_count(table, ranking.order)
+
+
+class ForwardSelector(RankingSelector):
+    """Adds, one at a time, the feature with which `estimator` has the least squared error on held-out rows.
+
+    Given a number, it tries every column for that many steps. "auto" follows the study's plan, which screens a wide
+    table by correlation first, and keeps the step with the least error.
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        n_features_to_select: int | str = "auto",
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.estimator = estimator
+        self.n_features_to_select = n_features_to_select
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _rank(self, table: Table) -> Ranking:
+        wanted = self.n_features_to_select
+        plan = (
+            forward_plan(table.n_columns) if wanted == "auto" else ForwardPlan(table.n_columns, int(wanted))
+        )
+        return rank_forward(
+            table, learner_of(self.estimator), seed_of(self.random_state), n_jobs=self.n_jobs, plan=plan
+        )
+
+    def _automatic_size(self, table: Table, ranking: Ranking) -> int:
+        return int(np.nanargmin(ranking.scores[ranking.order])) + 1

@@ -1,0 +1,169 @@
+"""The engine's trees as scikit-learn classifiers."""
+
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted
+
+from bagwise.data.table import Table
+from bagwise.trees.grower import Grower
+from bagwise.trees.inputs import read_features, read_training, seed_of
+from bagwise.trees.learner import TreeLearner
+
+_COUNT = Interval(Integral, 1, None, closed="left")
+
+
+class TreeModel(ClassifierMixin, BaseEstimator):
+    """What a single tree and a bag have in common."""
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "smoothing": [StrOptions({"bayes"}), None],
+        "max_depth": [_COUNT, None],
+        "min_samples_leaf": [_COUNT],
+        "random_state": ["random_state"],
+    }
+
+    def as_learner(self) -> TreeLearner:
+        """The same model on the study's array-level interface, where it shares sorting and trees."""
+        self._validate_params()
+        return TreeLearner(
+            smoothing=self.smoothing is not None,
+            max_depth=self.max_depth,
+            min_samples_leaf=self.min_samples_leaf,
+            **self._bag_settings(),
+        )
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """X: an array, a sparse matrix or a DataFrame, whose text and category columns are nominal. NaN is missing.
+
+        sample_weight: a weight of 2 counts as two rows. Weights whose mean is under 1 are scaled up to that mean.
+        """
+        settings = self.as_learner().settings
+        table = read_training(self, X, y)
+        weights = None if sample_weight is None else _as_counts(sample_weight, table)
+        n_jobs = getattr(self, "n_jobs", None)
+        self.ensemble_ = Grower(table, settings).grow(
+            seed_of(self.random_state), weights=weights, n_jobs=n_jobs
+        )
+        self._after_fit(table)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        features = read_features(self, X)
+        return self.ensemble_.predict(features, getattr(self, "n_jobs", None))
+
+    def predict(self, X: Any) -> np.ndarray:
+        probabilities = self.predict_proba(X)
+        return self.classes_[probabilities.argmax(axis=1)]
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each column's share of the summed Gini decrease."""
+        check_is_fitted(self)
+        totals = self.ensemble_.importances()
+        return totals / totals.sum() if totals.any() else totals
+
+    def _bag_settings(self) -> dict[str, Any]:
+        return {}
+
+    def _after_fit(self, table: Table) -> None:
+        pass
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        return tags
+
+
+class TreeClassifier(TreeModel):
+    """A decision tree with exact Gini splits.
+
+    smoothing: "bayes" averages the tree over all its prunings. None gives plain CART.
+    min_samples_leaf: the least weight of a leaf, counted in rows.
+    random_state: breaks ties between columns.
+    """
+
+    def __init__(
+        self,
+        smoothing: str | None = "bayes",
+        max_depth: int | None = None,
+        min_samples_leaf: int = 1,
+        random_state: Any = None,
+    ) -> None:
+        self.smoothing = smoothing
+        self.max_depth = max_depth
+        self.min_samples_leaf = min_samples_leaf
+        self.random_state = random_state
+
+    def apply(self, X: Any) -> np.ndarray:
+        """The number of the leaf that each row reaches."""
+        features = read_features(self, X)
+        return self.ensemble_.apply(features)[0]
+
+
+class BaggedTreesClassifier(TreeModel):
+    """The mean of trees grown on bootstrap samples. The results do not depend on `n_jobs`.
+
+    max_features: columns drawn at each split. None tries all, and "sqrt" gives a random forest.
+    oob_score: set `oob_decision_function_` (NaN for a row that every tree drew) and the accuracy `oob_score_`.
+    The other parameters are those of `TreeClassifier`.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **TreeModel._parameter_constraints,
+        "n_estimators": [_COUNT],
+        "max_features": [
+            StrOptions({"sqrt", "log2"}),
+            _COUNT,
+            Interval(RealNotInt, 0, 1, closed="right"),
+            None,
+        ],
+        "n_jobs": [Integral, None],
+        "oob_score": ["boolean"],
+    }
+
+    def __init__(
+        self,
+        n_estimators: int = 25,
+        smoothing: str | None = "bayes",
+        max_features: str | Real | None = None,
+        max_depth: int | None = None,
+        n_jobs: int | None = None,
+        min_samples_leaf: int = 1,
+        oob_score: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.smoothing = smoothing
+        self.max_features = max_features
+        self.max_depth = max_depth
+        self.n_jobs = n_jobs
+        self.min_samples_leaf = min_samples_leaf
+        self.oob_score = oob_score
+        self.random_state = random_state
+
+    def apply(self, X: Any) -> np.ndarray:
+        """(rows, trees): the number of the leaf that each row reaches."""
+        features = read_features(self, X)
+        return self.ensemble_.apply(features).T
+
+    def _bag_settings(self) -> dict[str, Any]:
+        return {"n_trees": self.n_estimators, "bootstrap": True, "max_features": self.max_features}
+
+    def _after_fit(self, table: Table) -> None:
+        if self.oob_score:
+            self.oob_decision_function_ = self.ensemble_.out_of_bag(table.features)
+            scored = ~np.isnan(self.oob_decision_function_[:, 0])
+            right = self.oob_decision_function_[scored].argmax(axis=1) == table.labels[scored]
+            self.oob_score_ = float(right.mean()) if scored.any() else np.nan
+
+
+def _as_counts(sample_weight: Any, table: Table) -> np.ndarray:
+    """Smoothing reads weights as counts, so weights that sum to 1 would be taken for a single row."""
+    weights = _check_sample_weight(
+        sample_weight, table.features.values, dtype=np.float64, ensure_non_negative=True
+    )
+    return weights / min(1.0, weights[weights > 0].mean()) if weights.any() else weights

@@ -1,0 +1,126 @@
+"""Directing the kernels: one sorted table, and any number of models grown from it."""
+
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from bagwise.data.table import Features, Table
+from bagwise.errors import BagwiseError
+from bagwise.threads import map_in_order, thread_count
+from bagwise.trees.columns import Columns
+from bagwise.trees.ensemble import Batch, Ensemble
+from bagwise.trees.growing import grow_trees
+from bagwise.trees.nodes import Router, Tree, add_predictions
+from bagwise.trees.sampling import Sample, make_sample
+from bagwise.trees.settings import TreeSettings
+from bagwise.trees.sorting import sort_table
+from bagwise.trees.workspace import OutOfRoomError, Rules, Workspace, allocate_trees, allocate_workspace
+
+Result = TypeVar("Result")
+
+# Small trees are grown several to a call, to spread its overhead, but no more than stay in the processor's cache.
+_ROWS_PER_BATCH = 4000
+
+
+def tree_seeds(seed: int, n_trees: int) -> np.ndarray:
+    return np.random.SeedSequence(seed).generate_state(n_trees, np.uint64)
+
+
+def count_levels(features: Features) -> int:
+    """One more than the highest level code."""
+    codes = features.values[:, features.nominal]
+    return int(np.fmax.reduce(codes.data if features.is_sparse else codes, axis=None, initial=0)) + 1
+
+
+def rules_of(settings: TreeSettings, n_columns: int) -> Rules:
+    drawn = settings.columns_per_split(n_columns)
+    return Rules(
+        bootstrap=bool(settings.bootstrap),
+        smoothing=bool(settings.smoothing),
+        drawn_columns=drawn if drawn < n_columns else 0,
+        max_depth=int(min(settings.max_depth or np.inf, 2**31 - 1)),
+        min_leaf_rows=int(settings.min_samples_leaf),
+    )
+
+
+def with_enough_room(attempt: Callable[[int], Result], room: int = 1) -> Result:
+    """Call `attempt` with more and more room for its buffers, until they suffice."""
+    while True:
+        try:
+            return attempt(room)
+        except OutOfRoomError:
+            room *= 2
+
+
+class Grower:
+    """Sorts a table once. Several threads may then grow models from it at once."""
+
+    def __init__(self, table: Table, settings: TreeSettings) -> None:
+        self._settings = settings
+        self._n_classes = table.n_classes
+        self._rules = rules_of(settings, table.n_columns)
+        self._table = sort_table(table, by_column=self._rules.drawn_columns > 0)
+        self._n_levels = count_levels(table.features)
+        self._batch_size = int(np.clip(_ROWS_PER_BATCH // table.n_rows, 1, settings.n_trees))
+        self._thread = threading.local()
+
+    def grow(
+        self,
+        seed: int,
+        rows: np.ndarray | None = None,
+        weights: np.ndarray | None = None,
+        n_jobs: int | None = None,
+    ) -> Ensemble:
+        """Grow a model on `rows` (ascending; all by default). `weights` has one for each row of the table."""
+        rows = np.arange(len(self._table.labels)) if rows is None else rows
+        if weights is not None:
+            rows = rows[weights[rows] > 0]
+            weights = weights[rows]
+        if len(rows) == 0:
+            raise BagwiseError("There is no row to train on: every weight is zero.")
+        sample, seeds = make_sample(self._table, rows, weights), tree_seeds(seed, self._settings.n_trees)
+        size = min(self._batch_size, -(-len(seeds) // thread_count(n_jobs)))
+        batches = map_in_order(
+            lambda part: self._grow_batch(sample, part).copy(), _parts(seeds, size), n_jobs
+        )
+        bootstrap_seeds = seeds if self._settings.bootstrap else None
+        return Ensemble(
+            list(batches), self._table.columns.n_rows, len(self._table.sources), rows, bootstrap_seeds
+        )
+
+    def fit_predict(self, rows: np.ndarray, test: Features, seed: int) -> np.ndarray:
+        """What `grow(seed, rows).predict(test)` gives, without keeping the trees."""
+        sample, seeds = make_sample(self._table, rows), tree_seeds(seed, self._settings.n_trees)
+        columns, router = Columns.of(test), Router.allocate(test.n_rows, 2 * len(rows), self._n_levels)
+        sums = np.zeros((test.n_rows, self._n_classes))
+        for part in _parts(seeds, self._batch_size):
+            add_predictions(*self._grow_batch(sample, part), columns, router, sums)
+        return sums / len(seeds)
+
+    def _grow_batch(self, sample: Sample, seeds: np.ndarray) -> Batch:
+        """The result lies in this thread's buffers, which the next call overwrites."""
+
+        def attempt(room: int) -> Batch:
+            work, trees = self._buffers(room)
+            starts = np.empty(len(seeds) + 1, np.int64)
+            grow_trees(self._table, sample, seeds, self._rules, work, trees, starts)
+            return Batch(trees._replace(levels=trees.levels[: work.used[0]["levels"]]), starts)
+
+        return with_enough_room(attempt, getattr(self._thread, "room", 1))
+
+    def _buffers(self, room: int) -> tuple[Workspace, Tree]:
+        if getattr(self._thread, "room", 0) != room:
+            n_rows, n_nodes = len(self._table.labels), 2 * len(self._table.labels) * self._batch_size
+            longest_list = n_rows if self._rules.drawn_columns else len(self._table.entries)
+            work = allocate_workspace(
+                self._table, self._n_classes, self._n_levels, room * (4 * longest_list + 4096)
+            )
+            self._thread.buffers = work, allocate_trees(n_nodes, self._n_classes, room * n_nodes)
+            self._thread.room = room
+        return self._thread.buffers
+
+
+def _parts(seeds: np.ndarray, size: int) -> list[np.ndarray]:
+    return [seeds[start : start + size] for start in range(0, len(seeds), size)]

@@ -1,0 +1,158 @@
+"""Grown trees as arrays, and sending rows down them."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from bagwise.trees.columns import Columns, read_column
+from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
+
+NODE = np.dtype(
+    [
+        (
+            "left",
+            np.int32,
+        ),  # 0 at a leaf. The right child is the next node, and both come after their parent.
+        ("column", np.int32),
+        ("threshold", np.float64),  # values up to it go left
+        ("missing_left", np.bool_),
+        ("depth", np.int32),
+        ("levels_start", np.int32),  # the levels that go the other way from missing and unseen ones
+        ("levels_stop", np.int32),
+        ("weight", np.float64),
+        ("evidence", np.float64),  # log L
+        # While the tree grows:
+        ("start", np.int32),  # its place in the array of rows
+        ("stop", np.int32),
+        ("path", np.uint64),  # a hash of the tree's seed and the turns that lead here
+        ("score", np.float64),
+        ("cost", np.float64),  # of choosing among nominal splits, as a log
+    ],
+    align=True,
+)
+
+
+class Tree(NamedTuple):
+    """One tree, or several end to end. `counts` and `probabilities` are (nodes, classes)."""
+
+    nodes: np.ndarray
+    counts: np.ndarray
+    probabilities: np.ndarray
+    levels: np.ndarray
+
+
+class Router(NamedTuple):
+    """Scratch for sending rows down a tree. `spans` tells where in `rows` each node's rows came to lie."""
+
+    rows: np.ndarray
+    spare_rows: np.ndarray
+    values: np.ndarray
+    zeros: np.ndarray
+    listed: np.ndarray
+    spans: np.ndarray
+    pending: np.ndarray
+    leaves: np.ndarray
+
+    @classmethod
+    def allocate(cls, n_rows: int, n_nodes: int, n_levels: int) -> Self:
+        return cls(
+            rows=np.empty(n_rows, np.uint32),
+            spare_rows=np.empty(n_rows, np.uint32),
+            values=np.empty(n_rows),
+            zeros=np.zeros(n_rows),
+            listed=np.zeros(n_levels + 1, np.bool_),
+            spans=np.empty((n_nodes, 2), np.int32),
+            pending=np.empty(n_nodes, np.int32),
+            leaves=np.empty(n_rows, np.uint32),
+        )
+
+
+@inline_kernel
+def part_of(trees: Tree, start: int, stop: int) -> Tree:
+    return Tree(
+        trees.nodes[start:stop], trees.counts[start:stop], trees.probabilities[start:stop], trees.levels
+    )
+
+
+@inline_kernel
+def send_rows(node: Any, levels: np.ndarray, rows: np.ndarray, router: Router) -> int:
+    """Put the rows that go left first, and count them. Their values are in `router.values`."""
+    values, spare = router.values, router.spare_rows
+    threshold, missing_left = node.threshold, node.missing_left
+    if node.levels_stop > node.levels_start:
+        _levels_to_sides(levels[node.levels_start : node.levels_stop], values[: len(rows)], router.listed)
+        threshold = -np.inf if missing_left else np.inf
+    n_left = np.uint64(0)
+    for i in range(len(rows)):
+        row, value = rows[i], values[i]
+        rows[n_left], spare[np.uint64(i) - n_left] = row, row
+        n_left += np.uint64((value <= threshold) | (missing_left & (value != value)))
+    right = rows[n_left:]
+    for i in range(len(right)):
+        right[i] = spare[i]
+    return np.int64(n_left)
+
+
+@inner_kernel
+def _levels_to_sides(levels: np.ndarray, values: np.ndarray, listed: np.ndarray) -> None:
+    """Make every level that is not listed a missing value."""
+    for level in levels:
+        listed[level] = True
+    unseen = float(len(listed) - 1)
+    sides = (np.nan, 0.0)
+    for i in range(len(values)):
+        code = values[i] if values[i] < unseen else unseen
+        values[i] = sides[np.uint8(listed[np.uint64(np.int64(code))])]
+    for level in levels:
+        listed[level] = False
+
+
+@inner_kernel
+def route_below(tree: Tree, top: int, columns: Columns, router: Router) -> None:
+    """Find the leaf of each row in the span of node `top`, a whole node at a time."""
+    router.pending[0], n_pending = top, 1
+    while n_pending:
+        n_pending -= 1
+        number = router.pending[n_pending]
+        node, start, stop = tree.nodes[number], router.spans[number, 0], router.spans[number, 1]
+        rows = router.rows[start:stop]
+        if node.left == 0:
+            for i in range(len(rows)):
+                router.leaves[rows[i]] = number
+            continue
+        read_column(columns, node.column, rows, router.values, router.zeros)
+        middle = start + send_rows(node, tree.levels, rows, router)
+        router.spans[node.left, 0], router.spans[node.left, 1] = start, middle
+        router.spans[node.left + 1, 0], router.spans[node.left + 1, 1] = middle, stop
+        router.pending[n_pending] = node.left
+        n_pending += middle > start
+        router.pending[n_pending] = node.left + 1
+        n_pending += stop > middle
+
+
+@kernel
+def route(tree: Tree, columns: Columns, router: Router) -> None:
+    """Fill `router.leaves` for every row."""
+    for row in range(columns.n_rows):
+        router.rows[row] = row
+    router.spans[0, 0], router.spans[0, 1] = 0, columns.n_rows
+    route_below(tree, np.int64(0), columns, router)
+
+
+@inner_kernel
+def add_leaves(probabilities: np.ndarray, leaves: np.ndarray, sums: np.ndarray) -> None:
+    for row in range(len(sums)):
+        leaf = leaves[row]
+        for label in range(sums.shape[1]):
+            sums[row, label] += probabilities[leaf, label]
+
+
+@kernel
+def add_predictions(
+    trees: Tree, starts: np.ndarray, columns: Columns, router: Router, sums: np.ndarray
+) -> None:
+    """Add each tree's class probabilities to `sums`. Tree t has the nodes from `starts[t]` to `starts[t + 1]`."""
+    for number in range(len(starts) - 1):
+        tree = part_of(trees, starts[number], starts[number + 1])
+        route(tree, columns, router)
+        add_leaves(tree.probabilities, router.leaves, sums)

@@ -1,0 +1,138 @@
+"""Finding the best division of a nominal column's levels."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from bagwise.trees.compiling import inline_kernel, inner_kernel
+from bagwise.trees.entries import COLUMN_SHIFT, RANK_SHIFT, WEIGHT_MASK, class_of, column_of, rank_of
+from bagwise.trees.search import Search, offer, score_to_reach, split_score
+
+_LOG_2 = math.log(2)
+
+
+@inline_kernel
+def choice_cost(n_levels: int) -> float:
+    """The log of the number of ways to divide `n_levels` levels in two: 2^(n - 1) - 1."""
+    return (n_levels - 1) * _LOG_2 + math.log1p(-(0.5 ** (n_levels - 1)))
+
+
+@inner_kernel
+def scan_nominal(entries: np.ndarray, search: Search, sources: np.ndarray, default_ranks: np.ndarray) -> None:
+    """Sort each column's levels by class rate and offer every cut. Missing counts as a level.
+
+    That is exact for two classes. With more, it is the best of the sorts by each class.
+    """
+    state = search.state[0]
+    # Each level past the second doubles the choices, and a doubling buys about this much Gini decrease by chance.
+    level_penalty = 2 * _LOG_2 * state.row_weight * (1 - state.squares / float(state.weight) ** 2)
+    start = 0
+    while start < len(entries):
+        column = column_of(entries[start].tag)
+        length, n_levels = _count_levels(entries[start:], search, default_ranks[column])
+        start += length
+        penalty = level_penalty * (n_levels - 2)
+        if n_levels > 1 and _score_of_all_apart(search, n_levels) - penalty >= score_to_reach(state):
+            for label in search.present[: 1 if min(state.n_present, n_levels) == 2 else state.n_present]:
+                _sort_levels(search, n_levels, label)
+                _offer_cuts(search, state, n_levels, penalty, column, sources[column])
+
+
+@inline_kernel
+def _count_levels(entries: np.ndarray, search: Search, default_rank: int) -> tuple[int, int]:
+    """Fill the class counts of the first column's levels. Gives its number of entries and of levels."""
+    counts, weights, ranks, totals = (
+        search.level_counts,
+        search.level_weights,
+        search.level_ranks,
+        search.totals,
+    )
+    present = search.present[: search.state[0].n_present]
+    # The default level has what the listed ones leave. It comes first, and the last level takes its place if empty.
+    for label in present:
+        counts[0, label] = totals[label]
+    weights[0], ranks[0] = search.state[0].weight, default_rank
+    level, length, value = 0, 0, -1
+    while length < len(entries) and entries[length].tag >> COLUMN_SHIFT == entries[0].tag >> COLUMN_SHIFT:
+        tag, weight = entries[length].tag, entries[length].load & WEIGHT_MASK
+        if tag >> RANK_SHIFT != value:
+            level, value = level + 1, tag >> RANK_SHIFT
+            weights[level], ranks[level] = 0, rank_of(tag)
+            for label in present:
+                counts[level, label] = 0
+        counts[level, class_of(tag)] += weight
+        counts[0, class_of(tag)] -= weight
+        weights[level] += weight
+        weights[0] -= weight
+        length += 1
+    if weights[0] > 0:
+        return length, level + 1
+    weights[0], ranks[0] = weights[level], ranks[level]
+    for label in present:
+        counts[0, label] = counts[level, label]
+    return length, level
+
+
+@inline_kernel
+def _score_of_all_apart(search: Search, n_levels: int) -> float:
+    """What a split into one child for each level would score. No division in two scores more."""
+    score = 0.0
+    for level in range(n_levels):
+        squares = 0
+        for label in search.present[: search.state[0].n_present]:
+            squares += search.level_counts[level, label] ** 2
+        score += squares / search.level_weights[level]
+    return score
+
+
+@inline_kernel
+def _sort_levels(search: Search, n_levels: int, label: int) -> None:
+    """By rate of `label`, then by rank. A Shell sort: it needs no memory, and is quick for three levels too."""
+    order, counts, weights, ranks = (
+        search.level_order,
+        search.level_counts,
+        search.level_weights,
+        search.level_ranks,
+    )
+    for level in range(n_levels):
+        order[level] = level
+    gap = 1
+    while 3 * gap + 1 < n_levels // 3:
+        gap = 3 * gap + 1
+    while gap > 0:
+        for i in range(gap, n_levels):
+            level, place = order[i], i
+            while place >= gap:
+                other = order[place - gap]
+                excess = counts[other, label] * weights[level] - counts[level, label] * weights[other]
+                if excess < 0 or (excess == 0 and ranks[other] < ranks[level]):
+                    break
+                order[place] = other
+                place -= gap
+            order[place] = level
+        gap //= 3
+
+
+@inline_kernel
+def _offer_cuts(search: Search, state: Any, n_levels: int, penalty: float, column: int, source: int) -> None:
+    """Ties within the column go to the cut that is found first."""
+    present, running = search.present[: state.n_present], search.running
+    for label in present:
+        running[label] = 0
+    best_score, best_cut, best_weight, near_weight = -np.inf, 0, 0, 0
+    for cut in range(1, n_levels):
+        level = search.level_order[cut - 1]
+        near_weight += search.level_weights[level]
+        near_squares = far_squares = 0
+        for label in present:
+            running[label] += search.level_counts[level, label]
+            near_squares += running[label] ** 2
+            far_squares += (search.totals[label] - running[label]) ** 2
+        score = split_score(state, near_weight, near_squares, far_squares)
+        if score > best_score:
+            best_score, best_cut, best_weight = score, cut, near_weight
+    if offer(state, best_score - penalty, column, source, 0):
+        state.n_levels, state.n_first, state.first_weight = n_levels, best_cut, best_weight
+        for place in range(n_levels):
+            search.best_ranks[place] = search.level_ranks[search.level_order[place]]

@@ -1,0 +1,138 @@
+"""Choosing a node's split from its list, and making its children."""
+
+from typing import Any
+
+import numpy as np
+
+from bagwise.trees.columns import read_cell, read_column
+from bagwise.trees.compiling import inline_kernel, inner_kernel
+from bagwise.trees.entries import MISSING, MISSING_RANK, NOMINAL, RAMP, find_ramp, first_from, ramp_tag
+from bagwise.trees.hashing import LEFT_PATH, RIGHT_PATH, hashed
+from bagwise.trees.nodes import Tree, send_rows
+from bagwise.trees.nominal import choice_cost, scan_nominal
+from bagwise.trees.numeric import lead_with_missing, scan_ramps
+from bagwise.trees.search import Search, begin_search
+from bagwise.trees.sorting import SortedTable
+from bagwise.trees.workspace import OutOfRoomError, Rules, Workspace
+
+
+@inline_kernel
+def begin_node(tree: Tree, number: int, rules: Rules, search: Search) -> None:
+    node, state = tree.nodes[number], search.state[0]
+    begin_search(search, tree.counts[number], node.path)
+    # A bootstrap's repeated rows inflate what a split gains by chance, so nominal costs grow with them.
+    state.row_weight = state.weight / (node.stop - node.start) if rules.smoothing else 0.0
+
+
+@inline_kernel
+def scan_list(entries: np.ndarray, spare: np.ndarray, search: Search, table: SortedTable) -> None:
+    """Offer every split of the columns in a list. `spare` is scratch for twice its length."""
+    ramps = entries[: first_from(entries, ramp_tag(MISSING, 0, 0))]
+    others = entries[len(ramps) :]
+    missing = others[: first_from(others, ramp_tag(NOMINAL, 0, 0))]
+    for missing_near in range(1 + (len(missing) > 0)):
+        scanned = spare[: lead_with_missing(ramps, missing, spare)] if missing_near else ramps
+        scan_ramps(scanned, missing_near == 1, search, table.sources)
+    state = search.state[0]
+    if state.column >= 0 and table.columns.nominal[state.column]:
+        # A two-level column that won as a ramp is scanned again, to have its levels listed.
+        start, stop = find_ramp(ramps, ramp_tag(RAMP, state.column, 0))
+        if stop > start:
+            state.score = -np.inf
+            scan_nominal(ramps[start:stop], search, table.sources, table.default_ranks)
+    if len(others) > len(missing):
+        scan_nominal(others[len(missing) :], search, table.sources, table.default_ranks)
+
+
+@inline_kernel
+def split_node(tree: Tree, number: int, table: SortedTable, work: Workspace) -> None:
+    """Give a node the split that its search found, send its rows left and right, and add its children."""
+    node, state, router, used = tree.nodes[number], work.search.state[0], work.router, work.used[0]
+    rows = router.rows[node.start : node.stop]
+    node.column, node.score, node.cost = state.column, state.score, 0.0
+    node.levels_start = node.levels_stop = used.levels
+    read_column(table.columns, node.column, rows, router.values, router.zeros)
+    if table.columns.nominal[node.column]:
+        _set_levels(node, work.search, tree.levels)
+        used.levels = node.levels_stop
+    else:
+        cut = read_cell(table.columns, node.column, table.slot_rows[state.slot])
+        _set_threshold(node, state, cut, router.values[: len(rows)])
+    middle = node.start + send_rows(node, tree.levels, rows, router)
+
+    node.left = used.nodes
+    used.nodes += 2
+    begin_leaf(tree.nodes[node.left], node.start, middle, node.depth + 1, hashed(node.path, LEFT_PATH))
+    begin_leaf(tree.nodes[node.left + 1], middle, node.stop, node.depth + 1, hashed(node.path, RIGHT_PATH))
+    small, large = children_by_size(tree, number)
+    count_classes(tree, small, router.rows, table.labels, work.weights)
+    tree.nodes[large].weight = node.weight - tree.nodes[small].weight
+    for label in range(tree.counts.shape[1]):
+        tree.counts[large, label] = tree.counts[number, label] - tree.counts[small, label]
+
+
+@inline_kernel
+def begin_leaf(node: Any, start: int, stop: int, depth: int, path: np.uint64) -> None:
+    node.left, node.column, node.score = 0, -1, -np.inf
+    node.start, node.stop, node.depth, node.path = start, stop, depth, path
+
+
+@inline_kernel
+def children_by_size(tree: Tree, number: int) -> tuple[int, int]:
+    """The child with fewer rows, then the other."""
+    node = tree.nodes[number]
+    right_is_smaller = 2 * tree.nodes[node.left].stop > node.start + node.stop
+    return node.left + right_is_smaller, node.left + 1 - right_is_smaller
+
+
+@inline_kernel
+def count_classes(tree: Tree, number: int, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> None:
+    counts = tree.counts[number]
+    for label in range(len(counts)):
+        counts[label] = 0.0
+    node, weight = tree.nodes[number], 0.0
+    for row in rows[node.start : node.stop]:
+        counts[labels[row]] += weights[row]
+        weight += weights[row]
+    node.weight = weight
+
+
+@inner_kernel
+def _set_threshold(node: Any, state: Any, cut: float, values: np.ndarray) -> None:
+    """Halfway between `cut` and the nearest value on the far side."""
+    sign = -1.0 if state.descending else 1.0
+    nearest, n_far, n_missing = np.inf, 0, 0
+    for i in range(len(values)):
+        value = sign * values[i]
+        nearest = min(nearest, value if value > sign * cut else np.inf)
+        n_far += value > sign * cut
+        n_missing += value != value
+    if n_far == 0:
+        node.threshold, node.missing_left = np.inf, False
+        return
+    low, high = (-nearest, cut) if state.descending else (cut, nearest)
+    halfway = low / 2 + high / 2
+    node.threshold = halfway if low <= halfway < high else low
+    # With no missing values to learn from, they follow the heavier side. `order` is twice the left weight.
+    node.missing_left = state.missing_left if n_missing else state.order >> 1 << 1 > state.weight
+
+
+@inner_kernel
+def _set_levels(node: Any, search: Search, levels: np.ndarray) -> None:
+    """The side with the lowest rank is the left. Missing, if absent, and unseen levels follow the heavier side."""
+    state = search.state[0]
+    ranks = search.best_ranks[: state.n_levels]
+    lowest = 0
+    for place in range(len(ranks)):
+        if ranks[place] < ranks[lowest]:
+            lowest = place
+    first_left = lowest < state.n_first
+    left_weight = state.first_weight if first_left else state.weight - state.first_weight
+    node.missing_left = ranks[lowest] == MISSING_RANK or 2 * left_weight > state.weight
+    listed = ranks[state.n_first :] if first_left == node.missing_left else ranks[: state.n_first]
+    if node.levels_start + len(listed) > len(levels):
+        raise OutOfRoomError
+    for place in range(len(listed)):
+        levels[node.levels_start + place] = listed[place] - 1
+    node.levels_stop = node.levels_start + len(listed)
+    node.cost = choice_cost(state.n_levels) * state.row_weight / state.scale

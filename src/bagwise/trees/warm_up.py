@@ -1,0 +1,18 @@
+"""Compiling the engine ahead of use."""
+
+import numpy as np
+
+from bagwise.data.table import Features, Table
+from bagwise.trees.candidates import SharedTrees
+from bagwise.trees.grower import Grower
+from bagwise.trees.settings import TreeSettings
+
+
+def warm_up() -> None:
+    """Compile every tree kernel into the cache, so that parallel jobs do not each do it."""
+    table = Table(Features.of(np.eye(4)), np.arange(4) % 2, 2)
+    settings = TreeSettings(bootstrap=True)
+    model = Grower(table, settings).grow(0, np.arange(3))
+    model.predict(table.features)
+    model.out_of_bag(table.features)
+    list(SharedTrees(table, table.features, settings, 0).predictions(np.array([0]), np.array([1]), None))

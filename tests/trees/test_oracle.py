@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from naive_tree import NaiveTree
+from random_tables import examples, random_table
+
+from bagwise.trees.candidates import SharedTrees
+from bagwise.trees.grower import Grower, tree_seeds
+from bagwise.trees.settings import TreeSettings
+
+seeds = st.integers(0, 2**32 - 1)
+
+
+@examples(250)
+@given(seeds, st.booleans(), st.booleans(), st.sampled_from(["none", "whole", "quarters"]), st.booleans())
+def test_engine_agrees_with_the_naive_tree(seed, smoothing, bootstrap, weighting, limited):
+    table, X = random_table(seed)
+    random = np.random.default_rng(seed)
+    rows = np.flatnonzero(random.random(table.n_rows) < 0.7)
+    weights = (
+        np.ones(table.n_rows) if weighting == "none" else random.integers(0, 5, table.n_rows).astype(float)
+    )
+    weights /= 4 if weighting == "quarters" else 1
+    rows = np.union1d(rows[weights[rows] > 0], [0])
+    weights[0] = 1
+    max_depth, min_leaf = (3, 1 if weighting == "quarters" else 3) if limited else (None, 1)
+    settings = TreeSettings(1, bootstrap, smoothing, None, max_depth, min_leaf)
+
+    model = Grower(table, settings).grow(seed, rows, weights)
+
+    tree_seed, drawn = tree_seeds(seed, 1)[0], weights * model.in_bag(0)
+    nominal = table.features.nominal
+    naive = NaiveTree(
+        X, table.labels, table.n_classes, nominal, drawn, tree_seed, smoothing, max_depth, min_leaf
+    )
+    np.testing.assert_allclose(model.predict(table.features), naive.predict(X, rows), atol=1e-10)
+
+
+@examples(100)
+@given(seeds, st.booleans(), st.booleans())
+def test_shared_trees_predict_exactly_as_fresh_ones(seed, smoothing, bootstrap):
+    table, _ = random_table(seed, most_rows=300, most_columns=7)
+    training, test = (table.take_rows(np.arange(first, table.n_rows, 2)) for first in (0, 1))
+    random = np.random.default_rng(seed)
+    chosen, candidates = np.split(random.permutation(table.n_columns), [random.integers(table.n_columns)])
+    settings = TreeSettings(3, bootstrap, smoothing)
+
+    shared = SharedTrees(training, test.features, settings, seed).predictions(chosen, candidates, None)
+
+    for candidate, predictions in zip(candidates, shared, strict=True):
+        columns = np.sort([*chosen, candidate])
+        fresh = Grower(training.take_columns(columns), settings).grow(seed)
+        np.testing.assert_array_equal(predictions, fresh.predict(test.features.take_columns(columns)))
+
+
+@examples(60)
+@given(seeds)
+def test_a_model_depends_on_its_own_rows_alone(seed):
+    table, _ = random_table(seed, most_rows=300)
+    rows, settings = np.arange(0, table.n_rows, 2), TreeSettings(3, bootstrap=True)
+    from_all = Grower(table, settings).fit_predict(rows, table.features, seed)
+    from_own = Grower(table.take_rows(rows), settings).grow(seed).predict(table.features)
+    np.testing.assert_array_equal(from_all, from_own)
+
+
+@examples(60)
+@given(seeds)
+def test_drawn_columns_give_each_node_the_best_split_of_its_column(seed):
+    table, X = random_table(seed, most_rows=150)
+    if table.n_columns == 1:
+        return
+    model = Grower(table, TreeSettings(smoothing=False, max_features=1)).grow(seed)
+    tree, leaves = model.trees[0], model.apply(table.features)[0]
+    purity = (tree.counts**2).sum(axis=1) / tree.nodes["weight"]
+    rows_of = {}
+    for number in reversed(range(len(tree.nodes))):
+        left, column = tree.nodes["left"][number], tree.nodes["column"][number]
+        rows = rows_of[number] = (
+            np.union1d(rows_of[left], rows_of[left + 1]) if left else np.flatnonzero(leaves == number)
+        )
+        np.testing.assert_array_equal(
+            tree.counts[number], np.bincount(table.labels[rows], minlength=table.n_classes)
+        )
+        if left:
+            alone = table.take_rows(rows).take_columns(np.array([column]))
+            stump = Grower(alone, TreeSettings(smoothing=False, max_depth=1)).grow(0)
+            assert purity[left] + purity[left + 1] - purity[number] == pytest.approx(
+                stump.importances()[0], abs=1e-9
+            )
+        elif len(set(table.labels[rows])) > 1:
+            assert all(len(np.unique(values)) == 1 for values in X[rows].T)

@@ -1,6 +1,7 @@
 """The talk's chart: variance stacked on bias/noise, with the learners side by side."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import to_rgb
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -18,6 +19,7 @@ from bagwise.report.style import GREY, INK, learner_colours, learner_label, new_
 from bagwise.study.comparisons import baseline_error, lowest_size
 
 _GROUP_WIDTH = 0.8
+_LEGEND_CHARACTERS = 105
 LOWEST: dict[str, Any] = {
     "marker": "v",
     "markersize": 5,
@@ -64,14 +66,20 @@ def draw_bars(ax: Axes, bars: pd.DataFrame, labels: Sequence[str]) -> None:
         _draw_boxes(ax, left, width, bias, error, _tint(colour))
         above = ax.transData + _points_up(ax, 5)
         ax.plot(
-            left[marked] + width / 2, error[marked], transform=above, color=colour, clip_on=False, **LOWEST
+            left[marked] + width / 2,
+            error[marked],
+            transform=above,
+            color=colour,
+            clip_on=False,
+            in_layout=False,
+            **LOWEST,
         )
 
     baseline = baseline_error(bars)
     ax.axhline(baseline, **CLASS_SHARES)
     ax.set_xticks(range(len(labels)), labels)
-    if _characters_per_inch(ax, labels) > 13:
-        ax.tick_params(axis="x", labelrotation=90)
+    if _characters_per_inch(ax, labels) > 15:
+        ax.set_xticklabels(labels, rotation=45, ha="right", rotation_mode="anchor")
     ax.tick_params(axis="x", length=0)
     ax.grid(axis="y")
     # Unlike the talk's, the axis starts at zero, so that the two parts of a bar can be compared by length.
@@ -80,24 +88,28 @@ def draw_bars(ax: Axes, bars: pd.DataFrame, labels: Sequence[str]) -> None:
 
 
 def add_legend(figure: Figure, learners: list[str], marks_lowest: bool = True) -> None:
-    colours = learner_colours(learners)
+    """Up to two learners get both of their shades. More get one entry each, and a grey key to the shades."""
+    colours = {learner_label(learner): colour for learner, colour in learner_colours(learners).items()}
     handles: list[Artist] = []
-    for learner in learners:
-        label, colour = learner_label(learner), colours[learner]
-        handles.append(Patch(facecolor=_tint(colour), label=f"{label}: variance"))
-        handles.append(Patch(facecolor=colour, label=f"{label}: bias/noise"))
+    shaded = {f"{label}: ": colour for label, colour in colours.items()}
+    if len(learners) > 2:
+        handles += [Patch(facecolor=colour, label=label) for label, colour in colours.items()]
+        shaded = {"": GREY}
+    for prefix, colour in shaded.items():
+        handles.append(Patch(facecolor=_tint(colour), label=f"{prefix}variance"))
+        handles.append(Patch(facecolor=colour, label=f"{prefix}bias/noise"))
     handles.append(Line2D([], [], label="no features (class shares)", **CLASS_SHARES))
     if marks_lowest:
         handles.append(Line2D([], [], color="white", label="lowest error", **LOWEST))
     labels = [str(handle.get_label()) for handle in handles]
-    columns = min(len(learners) + 1, 3 if max(map(len, labels)) <= 32 else 2)
+    columns = max(1, min(ceil(len(labels) / 2), _LEGEND_CHARACTERS // max(map(len, labels))))
     figure.legend(
         handles, labels, loc="outside lower center", ncols=columns, columnspacing=1.2, handlelength=1.4
     )
 
 
 def _draw_boxes(
-    ax: Axes, left: np.ndarray, width: float, bottom: np.ndarray, top: np.ndarray, colour: str | tuple
+    ax: Axes, left: np.ndarray, width: float, bottom: np.ndarray, top: np.ndarray, colour: str
 ) -> None:
     """One collection draws many times faster than `Axes.bar`, which makes an artist for each bar."""
     right = left + width
@@ -105,8 +117,9 @@ def _draw_boxes(
     ax.add_collection(PolyCollection(list(corners), facecolors=[colour], edgecolors="white", linewidths=0.4))
 
 
-def _tint(colour: str) -> tuple[float, ...]:
-    return tuple(0.58 + 0.42 * channel for channel in to_rgb(colour))
+def _tint(colour: str) -> str:
+    red, green, blue = (0.58 + 0.42 * channel for channel in to_rgb(colour))
+    return to_hex((red, green, blue))
 
 
 def _points_up(ax: Axes, points: float) -> ScaledTranslation:
@@ -115,4 +128,4 @@ def _points_up(ax: Axes, points: float) -> ScaledTranslation:
 
 def _characters_per_inch(ax: Axes, labels: Sequence[str]) -> float:
     inches = ax.bbox.width / ax.figure.dpi
-    return len(labels) * max(map(len, labels)) / inches
+    return len(labels) * max(len(line) for label in labels for line in label.splitlines()) / inches

@@ -10,6 +10,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from bagwise.report.document import Picture
@@ -39,7 +40,7 @@ _SETTINGS: dict[str, Any] = {
     # Matplotlib ships this font, so a figure is the same on every machine.
     "font.family": "DejaVu Sans",
     "text.parse_math": False,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.linewidth": 0.8,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import floor, inf, log10
 from pathlib import Path
 
 import pandas as pd
@@ -81,6 +82,10 @@ class Part:
     trees: int = 0
 
 
-def interval_text(interval: Interval, spec: str = "z.3g") -> str:
+def interval_text(interval: Interval, spec: str | None = None) -> str:
+    """Without a format `spec`, all three numbers get as many decimals as the interval's width calls for."""
+    if spec is None:
+        width = interval.high - interval.low
+        spec = f"z.{min(6, max(1, -floor(log10(width))))}f" if 0 < width < inf else "z.3g"
     estimate, low, high = (format(value, spec) for value in interval)
     return estimate if low == high else f"{estimate} ({low} to {high})"

@@ -43,8 +43,8 @@ _COUNTERPARTS = {
     "covtype": "is a sample of the talk's covtype",
     "support2": "stands in for the talk's medis",
     "qsar_androgen": "stands in for the talk's cryst",
-    "starling": "stands in for the talk's starling table",
-    "bunting": "stands in for the talk's bunting table",
+    "starling": "stands in for the talk's own table of that bird",
+    "bunting": "stands in for the talk's own table of that bird",
 }
 _TABLES = {
     "curves.csv": "error, bias/noise and variance at every point.",
@@ -91,7 +91,8 @@ def _claim_sections(results: StudyResults, claims: Sequence[Claim]) -> list[Sect
         own = [claim for claim in claims if claim.source == source]
         counts = Counter(claim.verdict for claim in own)
         tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict) if counts[verdict])
-        summary.append(Callout(f"{source}: {tally}."))
+        verdicts = pd.DataFrame([(claim.claim, claim.verdict) for claim in own], columns=["claim", "verdict"])
+        summary += [Callout(f"{source}: {tally}."), Grid(verdicts)]
         details.append(Section(f"Claims of {source}", [ClaimList(own)]))
     if len(results.surveyed) < TALK_DATASETS:
         summary.append(

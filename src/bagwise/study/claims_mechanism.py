@@ -36,12 +36,12 @@ class _Scheme(NamedTuple):
         return "reproduced" if self.excess and shown(self.excess) else "partly"
 
     def __str__(self) -> str:
-        control = "there is no control without them"
+        control = "with no control"
         if self.excess:
-            control = f"the gain is {self.gain.estimate - self.excess.estimate:z.1f}% without them"
+            control = f"against {self.gain.estimate - self.excess.estimate:z.1f}% without them"
         return (
-            f"Under {self.name} folds, with identifiers in, selection {_OUTCOMES[effect(self.gain)]} the bag "
-            f"(gain {self.gain.estimate:z.1f}%); {control}."
+            f"Under {self.name} folds selection {_OUTCOMES[effect(self.gain)]} the bag with identifiers in: "
+            f"it gains {self.gain.estimate:z.1f}%, {control}."
         )
 
 

@@ -4,7 +4,7 @@ A fully grown tree splits on nearly every column somewhere, so being used at all
 *leading* copy of a feature is the one whose splits lower the Gini impurity most.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -75,7 +75,7 @@ def measure_copy_usage(dataset: Dataset, protocol: Protocol) -> CopyUsage:
             for repeat in range(repeats):
                 rows = protocol.half_sample(training, fold, repeat)
                 ensemble = grower.grow(protocol.seed_for(Stream.MODEL, fold, repeat), rows)
-                all_gains.append(_gains_by_tree(ensemble, training.n_columns)[:, copies])
+                all_gains.append(_gains_by_tree(ensemble)[:, copies])
                 shares[kind, fold, repeat] = disagreement(all_gains[-1])
     bagged, control = shares.mean(axis=2)
     return CopyUsage(bagged, control, all_gains[0], sum(map(len, all_gains)))
@@ -89,9 +89,11 @@ def _copy_columns(dataset: Dataset) -> np.ndarray:
     return np.array(list(columns.values()))
 
 
-def _gains_by_tree(ensemble: "Ensemble", n_columns: int) -> np.ndarray:
-    splits = (tree.nodes[tree.nodes["left"] > 0] for tree in ensemble.trees)
-    return np.array([np.bincount(nodes["column"], nodes["gain"], n_columns) for nodes in splits])
+def _gains_by_tree(ensemble: "Ensemble") -> np.ndarray:
+    from bagwise.trees.ensemble import Batch
+
+    alone = (Batch(tree, np.array([0, len(tree.nodes)])) for tree in ensemble.trees)
+    return np.array([replace(ensemble, batches=[batch]).importances() for batch in alone])
 
 
 def disagreement(gains: np.ndarray) -> float:

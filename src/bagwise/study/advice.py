@@ -63,6 +63,7 @@ class CurveAdvice:
     """
     size: the smallest adequate size for a model trained on all rows.
     inner_error: the validation error at that size, inside the training folds.
+    margin: the smallest difference in error that counts.
     adequate: each fold's smallest adequate size. It scores the rule that gave `size`.
     best: each fold's size of lowest validation error. It scores selection at its most favourable, since
         `adequate` gives up some accuracy on purpose.
@@ -71,6 +72,8 @@ class CurveAdvice:
     curve: Curve
     size: int
     inner_error: float
+    lowest_inner_error: float
+    margin: float
     adequate: HeldOut
     best: HeldOut
     all_features: HeldOut
@@ -80,10 +83,6 @@ class CurveAdvice:
     @property
     def features(self) -> np.ndarray:
         return self.curve.final.ranking.order[: self.size]
-
-    @property
-    def margin(self) -> float:
-        return margin_of(float(self.class_shares.errors.mean()))
 
     @property
     def loss(self) -> Interval:
@@ -115,13 +114,13 @@ class Advice:
 
     @property
     def headline(self) -> CurveAdvice:
-        """Under the first ordering, the learner of lowest validation error.
+        """The smallest set that validates within the margin of any curve's best.
 
-        Test errors would flatter the winner. Orderings are not compared, because only some of them are made
-        again inside the validation.
+        Test errors take no part, since they would flatter the winner.
         """
-        first = [each for each in self.curves if each.curve.ordering == self.curves[0].curve.ordering]
-        return min(first, key=lambda each: each.inner_error)
+        limit = min(each.lowest_inner_error + each.margin for each in self.curves)
+        adequate = [each for each in self.curves if each.inner_error <= limit]
+        return min(adequate, key=lambda each: (each.size, each.inner_error))
 
     @property
     def finding(self) -> Finding:
@@ -150,6 +149,15 @@ def smallest_adequate(errors: np.ndarray, margin: float) -> int:
     return int(np.argmax(errors <= errors.min() + margin))
 
 
+def fold_errors(predictions: np.ndarray, labels: np.ndarray, splits: Sequence[Split]) -> np.ndarray:
+    return np.array([squared_error(predictions[test], labels[test]) for _, test in splits])
+
+
+def whole_predictions(point: Point) -> np.ndarray:
+    assert point.whole_predictions is not None, "advice needs Protocol(whole_folds=True)"
+    return point.whole_predictions
+
+
 def _advise_curve(dataset: Dataset, splits: Sequence[Split], curve: Curve) -> CurveAdvice:
     table, points = dataset.table, curve.points
     counts = np.array([np.bincount(table.labels[train], minlength=table.n_classes) for train, _ in splits])
@@ -162,24 +170,22 @@ def _advise_curve(dataset: Dataset, splits: Sequence[Split], curve: Curve) -> Cu
         predictions = np.empty((table.n_rows, table.n_classes))
         for split, probabilities in zip(splits, by_fold, strict=True):
             predictions[split.test] = probabilities
-        errors = [squared_error(predictions[test], table.labels[test]) for _, test in splits]
-        return HeldOut(np.array(sizes), predictions, np.array(errors))
+        return HeldOut(np.array(sizes), predictions, fold_errors(predictions, table.labels, splits))
 
     def score_choice(positions: Sequence[int]) -> HeldOut:
-        by_fold = []
-        for position, split in zip(positions, splits, strict=True):
-            predictions = points[position].whole_predictions
-            assert predictions is not None, "advice needs Protocol(whole_folds=True)"
-            by_fold.append(predictions[split.test])
-        return score([points[position].size for position in positions], by_fold)
+        chosen = [points[position] for position in positions]
+        by_fold = [whole_predictions(point)[test] for point, (_, test) in zip(chosen, splits, strict=True)]
+        return score([point.size for point in chosen], by_fold)
 
     minority = table.labels != table.class_shares().argmax()
-    pooled = inner.mean(axis=0)
-    chosen = smallest_adequate(pooled, float(np.mean(margins)))
+    pooled, margin = inner.mean(axis=0), float(np.mean(margins))
+    chosen = smallest_adequate(pooled, margin)
     return CurveAdvice(
         curve,
         size=points[chosen].size,
         inner_error=float(pooled[chosen]),
+        lowest_inner_error=float(pooled.min()),
+        margin=margin,
         adequate=score_choice(list(map(smallest_adequate, inner, margins))),
         best=score_choice(inner.argmin(axis=1)),
         all_features=score_choice([-1] * len(splits)),

@@ -12,6 +12,12 @@ from typing import Any, Self
 import numpy as np
 
 from bagwise.data.table import Table
+from bagwise.selection.forward_plan import (
+    FULL_SEARCH_COLUMNS,
+    forward_plan,
+    forward_split_count,
+    forward_training_rows,
+)
 from bagwise.study.learners import KERNEL_LEARNERS, TREE_LEARNERS
 from bagwise.study.protocol import Protocol
 
@@ -33,7 +39,7 @@ _RANKING_FOREST = {"n_trees": 500, "bootstrap": True, "max_features": "sqrt"}
 
 @dataclass(frozen=True)
 class Shape:
-    """density: the share of entries that differ from their column's commonest value. Trees visit no others."""
+    """density: the share of entries that differ from their column's commonest value. Trees skip the rest."""
 
     rows: int
     columns: int
@@ -77,7 +83,7 @@ def ordering_seconds(
         return _rank_seconds(shape, shape.rows, ordering, learner)
     rows = _training_rows(shape, protocol)
     n_inner, inner_rows = _inner_splits(protocol, rows)
-    again = n_inner if ordering != "forward" else 0
+    again = n_inner if protocol.reorders(ordering, shape.rows) else 0
     inner = again * _rank_seconds(shape, inner_rows, ordering, learner)
     return _rank_seconds(shape, rows, ordering, learner) + inner
 
@@ -87,7 +93,7 @@ def choose_ordering(shape: Shape, learners: Iterable[Any]) -> str:
 
     On a wide table forward selection picks from a screened few, which finds flukes unless rows are many.
     """
-    if shape.columns > 70 and shape.rows < _ROWS_TO_SCREEN:
+    if shape.columns > FULL_SEARCH_COLUMNS and shape.rows < _ROWS_TO_SCREEN:
         return "correlation"
     # Priced at the default protocol, so that asking for more folds does not change the ordering.
     protocol = Protocol(whole_folds=True)
@@ -124,8 +130,8 @@ def _rank_seconds(shape: Shape, rows: float, ordering: str, learner: Any) -> flo
 
 
 def _forward_seconds(shape: Shape, rows: float, learner: Any) -> float:
-    candidates, steps = (shape.columns, shape.columns) if shape.columns <= 70 else (70, 30)
-    n_splits, fitted = int(np.clip(round(4000 / rows), 1, 4)), min(rows / 2, 30000)
+    candidates, steps = forward_plan(shape.columns)
+    n_splits, fitted = forward_split_count(int(rows)), forward_training_rows(int(rows))
     fits = sum((candidates - done) * _fit_seconds(shape, fitted, done + 1, learner) for done in range(steps))
     return n_splits * fits / (_SHARED_TREE_SAVING if _tree_settings(learner) is not None else 1)
 

@@ -9,7 +9,7 @@ import numpy as np
 from bagwise.data.dataset import Dataset
 from bagwise.data.splits import unit_of_row
 from bagwise.errors import BagwiseError
-from bagwise.study.cost import Shape, all_orderings_seconds, choose_ordering, point_seconds
+from bagwise.study.cost import JOB_START_SECONDS, Shape, all_orderings_seconds, choose_ordering, point_seconds
 from bagwise.study.ordering import ORDERINGS
 from bagwise.study.protocol import Protocol
 from bagwise.study.sizes import resolve_sizes
@@ -17,9 +17,11 @@ from bagwise.study.sizes import resolve_sizes
 DEFAULT_LEARNERS = ("tree", "bagged")
 QUICK_COST_SHARE = 0.1
 
+# Planning, reading and drawing, which more cores do not shorten.
+_SERIAL_SECONDS = 10
 # A training fold is split for inner validation, and forward selection splits those parts again.
 _LEAST_TRAINING_UNITS = 4
-_QUICK_SIZES = (1, 2, 5, 10, 25, *(100 * 4**power for power in range(8)))
+_QUICK_SIZES = (1, 2, 5, 10, 25, 100, 400)
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,13 @@ class Design:
             for learner in self.learners:
                 seconds += [point_seconds(shape, self.protocol, size, learner) for size in self.sizes]
         return seconds
+
+    def wall_seconds(self, shape: Shape, cores: int) -> float:
+        """The whole workflow on one machine, from reading the file to the report."""
+        seconds = self.job_seconds(shape)
+        n_points = len(self.orderings) * len(self.learners) * len(self.sizes)
+        n_jobs = n_points + (len(seconds) - n_points) * (self.protocol.folds + 1)
+        return _SERIAL_SECONDS + (sum(seconds) + n_jobs * JOB_START_SECONDS) / min(cores, n_jobs)
 
 
 def design_study(

@@ -1,0 +1,148 @@
+"""The commands and their flags. What they need is imported when they run, so that `--help` is quick."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bagwise.cli.table_flags import with_table_flags
+from bagwise.cli.terminal import complain, say
+from bagwise.data.options import TableOptions
+from bagwise.errors import BagwiseError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+_STUDY, _RUNNING = "Study", "Running"
+_INTERRUPTED = 130
+
+Cores = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Cores to use. The default is all.", rich_help_panel=_RUNNING),
+]
+Out = Annotated[
+    Path | None,
+    typer.Option(help="The study's folder. The default is under results/.", rich_help_panel=_RUNNING),
+]
+Profile = Annotated[
+    str | None, typer.Option(help="slurm, or a Snakemake profile's folder.", rich_help_panel=_RUNNING)
+]
+Learners = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME",
+        help="tree, bagged, cart, bagged_cart, forest, rlsc, rlsc_ensemble, or a scikit-learn classifier's "
+        "import path. Repeat the flag to compare. The default is tree and bagged.",
+        rich_help_panel=_STUDY,
+    ),
+]
+Orderings = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME",
+        help="auto, forward, correlation, forest or given. Repeat the flag to compare. The default is auto.",
+        rich_help_panel=_STUDY,
+    ),
+]
+Sizes = Annotated[str | None, typer.Option(help="Feature counts, such as 1,5,20.", rich_help_panel=_STUDY)]
+Folds = Annotated[
+    int, typer.Option(min=2, max=100, metavar="N", help="Cross-validation folds.", rich_help_panel=_STUDY)
+]
+Repeats = Annotated[
+    int,
+    typer.Option(
+        min=2, max=10_000, metavar="N", help="Half-samples of each training fold.", rich_help_panel=_STUDY
+    ),
+]
+Seed = Annotated[
+    int, typer.Option(min=0, metavar="N", help="Fixes every split and model.", rich_help_panel=_STUDY)
+]
+Quick = Annotated[
+    bool, typer.Option("--quick", help="A first look, at a tenth of the work.", rich_help_panel=_STUDY)
+]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"bagwise {version('bagwise')}")
+        raise typer.Exit
+
+
+@app.callback()
+def about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Should I select features, how many do I need, and why?"""
+
+
+# Both take the same flags, so that changing one word turns an inspection into the run that it describes.
+@app.command("inspect", help="Show how FILE is read and what a run would cost. Nothing is written.")
+@app.command("run", help="Find how many features of FILE are needed to predict the column --target.")
+@with_table_flags
+def study_table(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A CSV, TSV, Excel, Parquet, ARFF or svmlight file.")],
+    *,
+    options: TableOptions,
+    quick: Quick = False,
+    learner: Learners = None,
+    ordering: Orderings = None,
+    sizes: Sizes = None,
+    folds: Folds = 5,
+    repeats: Repeats = 20,
+    seed: Seed = 0,
+    cores: Cores = None,
+    out: Out = None,
+    profile: Profile = None,
+) -> None:
+    from bagwise.cli.own_study import OwnStudy, Request
+
+    request = Request(ordering, learner, _counts(sizes), folds, repeats, seed, quick)
+    study = OwnStudy.plan(file, options, request)
+    inspecting = context.info_name == "inspect"
+    study.describe(cores, in_full=inspecting)
+    if not inspecting:
+        study.run(out, cores, profile)
+
+
+@app.command()
+def reproduce(
+    study: Annotated[
+        str, typer.Argument(help="paper (both talks; downloads data) or demo (offline).")
+    ] = "paper",
+    cores: Cores = None,
+    out: Out = None,
+    profile: Profile = None,
+) -> None:
+    """Run a study that ships with bagwise."""
+    from bagwise.pipeline import launcher
+
+    out = out or Path("results", study)
+    launcher.reproduce(study, out, cores, profile)
+    say(f"Report: {out / 'report.html'}")
+
+
+def _counts(text: str | None) -> list[int] | None:
+    try:
+        return None if text is None else [int(word) for word in text.replace(",", " ").split()]
+    except ValueError:
+        raise BagwiseError(f"--sizes takes whole numbers, such as 1,5,20, not {text!r}.") from None
+
+
+def main() -> None:
+    try:
+        app(prog_name="bagwise")
+    except (BagwiseError, OSError) as error:
+        complain(str(error))
+        sys.exit(1)
+    except MemoryError:
+        complain("There is not enough memory for this table.")
+        sys.exit(1)
+    except SystemExit as stop:
+        if stop.code == _INTERRUPTED:
+            complain("Interrupted. The same command carries on from the finished work.")
+        raise

@@ -1,0 +1,130 @@
+"""`feature_curve`: the study of one table in this process, through the functions that the jobs call."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from bagwise.data.arrays import dataset_from_arrays
+from bagwise.data.dataset import Dataset
+from bagwise.errors import BagwiseError
+from bagwise.learner import Learner
+from bagwise.study.advice import Advice, Curve, advise
+from bagwise.study.cost import Shape
+from bagwise.study.design import DEFAULT_LEARNERS, Design, check_splits, design_study
+from bagwise.study.learners import make_learner
+from bagwise.study.ordering import FoldOrder, Ordering, order_all_rows, order_fold
+from bagwise.study.point import measure_point
+from bagwise.study.protocol import Protocol
+from bagwise.study.tables import curve_table, fold_table
+from bagwise.threads import map_in_order
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class FeatureCurve:
+    """What `feature_curve` measured. Its tables are those that `bagwise run` writes."""
+
+    _dataset: Dataset = field(repr=False)
+    _protocol: Protocol = field(repr=False)
+    _advice: Advice = field(repr=False)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """As `curves.csv`: error, bias and variance for each ordering, learner and size."""
+        return curve_table(fold_table(self._advice.named_points("data")))
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        """As `features.csv`: the features as ranked on all rows, with their ranks in the folds."""
+        from bagwise.study.advice_features import feature_table
+
+        return feature_table(self._dataset, self._advice)
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """As `summary.json`: the answer in words and in numbers."""
+        from bagwise.report.advice_summary import summarise
+
+        return summarise("data", self._dataset, self._protocol, self._advice)
+
+    def plot(self) -> "Figure":
+        """Variance stacked on bias/noise against feature count, with one panel for each ordering."""
+        from bagwise.report.advice_figures import decomposition_figure
+
+        return decomposition_figure(self.table)
+
+    def __repr__(self) -> str:
+        return "\n".join(self.summary["answer"])
+
+
+def feature_curve(
+    X: Any,
+    y: Any,
+    *,
+    ordering: str | Iterable[str] = "auto",
+    learners: Any = DEFAULT_LEARNERS,
+    sizes: Iterable[int] | None = None,
+    groups: Any = None,
+    folds: int = 5,
+    repeats: int = 20,
+    n_jobs: int | None = None,
+    random_state: int = 0,
+) -> FeatureCurve:
+    """Measure bias and variance against the number of features, and say how many are needed.
+
+    X: an array, a DataFrame or a sparse matrix. y: each row's class.
+    ordering: `auto`, `forward`, `correlation`, `forest` or `given` (the columns' own order), or several.
+    learners: names or scikit-learn classifiers, or a mapping from names of your own to either.
+    sizes: the feature counts to measure. All features are always among them.
+    groups: each row's site or subject, which no split divides.
+    """
+    choices = _by_name(learners)
+    named = {name: make_learner(choice) for name, choice in choices.items()}
+    dataset = dataset_from_arrays(X, y, groups)
+    orderings = [ordering] if isinstance(ordering, str) else list(ordering)
+    shape = Shape.of(dataset.table)
+    design = design_study(shape, orderings, list(choices.values()), sizes, folds, repeats, random_state)
+    check_splits(dataset, design.protocol)
+    # As in the jobs: the last digits of BLAS results vary with its thread count.
+    with threadpool_limits(1, user_api="blas"):
+        curves = list(measure_curves(dataset, design, named, n_jobs))
+    return FeatureCurve(dataset, design.protocol, advise(dataset, design.protocol, curves))
+
+
+def measure_curves(
+    dataset: Dataset, design: Design, learners: Mapping[str, Learner], n_jobs: int | None = None
+) -> Iterator[Curve]:
+    """One curve for each ordering and learner, in that order."""
+    protocol = design.protocol
+
+    def order(ordering: Ordering) -> tuple[list[FoldOrder], FoldOrder]:
+        def one(fold: int | None) -> FoldOrder:
+            if fold is None:
+                return order_all_rows(dataset, protocol, ordering)
+            return order_fold(dataset, protocol, ordering, fold)
+
+        final, *orders = map_in_order(one, [None, *range(protocol.folds)], n_jobs)
+        return orders, final
+
+    for ordering in design.orderings:
+        shared = None if ordering == "forward" else order(Ordering(ordering))
+        for name, learner in learners.items():
+            orders, final = shared or order(Ordering(ordering, learner))
+            points = [measure_point(dataset, protocol, orders, k, learner, n_jobs) for k in design.sizes]
+            yield Curve(ordering, name, points, orders, final)
+
+
+def _by_name(learners: Any) -> dict[str, Any]:
+    if isinstance(learners, Mapping):
+        return dict(learners)
+    choices = [learners] if isinstance(learners, str) or hasattr(learners, "fit") else list(learners)
+    named = {choice if isinstance(choice, str) else type(choice).__name__: choice for choice in choices}
+    if len(named) < len(choices):
+        raise BagwiseError("Two learners have the same name. Name them yourself: learners={'name': learner}.")
+    return named

@@ -18,6 +18,13 @@ def test_variance_is_stacked_on_bias_and_the_lowest_error_is_marked():
     np.testing.assert_allclose(marks, [[[0.8, 0.36]], [[2.2, 0.30]]])
 
 
+def test_a_baseline_far_above_the_bars_is_named_and_not_drawn():
+    near, far = (curve_figure(CURVES.assign(baseline=value)).axes[0] for value in (0.8, 5.0))
+    assert near.get_ylim()[1] > 0.8
+    assert far.get_ylim()[1] < 1
+    assert [text.get_text() for text in (*near.texts, *far.texts)] == ["no features: 5 ↑"]
+
+
 def test_saved_figures_are_the_same_byte_for_byte(tmp_path, monkeypatch):
     for run in "1", "2":
         monkeypatch.setenv("SOURCE_DATE_EPOCH", run)

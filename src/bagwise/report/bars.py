@@ -19,6 +19,7 @@ from bagwise.report.style import GREY, INK, learner_colours, learner_label, new_
 from bagwise.study.comparisons import baseline_error, lowest_size
 
 _GROUP_WIDTH = 0.8
+_BASELINE_REACH = 1.6
 _LEGEND_CHARACTERS = 105
 LOWEST: dict[str, Any] = {
     "marker": "v",
@@ -75,16 +76,32 @@ def draw_bars(ax: Axes, bars: pd.DataFrame, labels: Sequence[str]) -> None:
             **LOWEST,
         )
 
-    baseline = baseline_error(bars)
-    ax.axhline(baseline, **CLASS_SHARES)
+    top = _draw_baseline(ax, baseline_error(bars), bars["error"].max())
     ax.set_xticks(range(len(labels)), labels)
     if _characters_per_inch(ax, labels) > 15:
         ax.set_xticklabels(labels, rotation=45, ha="right", rotation_mode="anchor")
     ax.tick_params(axis="x", length=0)
     ax.grid(axis="y")
     # Unlike the talk's, the axis starts at zero, so that the two parts of a bar can be compared by length.
-    top = 1.08 * max(bars["error"].max(), baseline)
     ax.set(xlim=(-0.6, len(labels) - 0.4), ylim=(0, top or 1), ylabel="mean squared error")
+
+
+def _draw_baseline(ax: Axes, baseline: float, tallest: float) -> float:
+    """Give the top of the axis. A line far above the bars would squash them, so it is named instead."""
+    if baseline <= _BASELINE_REACH * tallest or tallest == 0:
+        ax.axhline(baseline, **CLASS_SHARES)
+        return 1.08 * max(baseline, tallest)
+    ax.text(
+        1,
+        1,
+        f"no features: {baseline:.3g} ↑",
+        transform=ax.transAxes,
+        ha="right",
+        va="top",
+        color=GREY,
+        size=8,
+    )
+    return 1.17 * tallest
 
 
 def add_legend(figure: Figure, learners: list[str], marks_lowest: bool = True) -> None:
@@ -98,7 +115,8 @@ def add_legend(figure: Figure, learners: list[str], marks_lowest: bool = True) -
     for prefix, colour in shaded.items():
         handles.append(Patch(facecolor=_tint(colour), label=f"{prefix}variance"))
         handles.append(Patch(facecolor=colour, label=f"{prefix}bias/noise"))
-    handles.append(Line2D([], [], label="no features (class shares)", **CLASS_SHARES))
+    if any(line.get_linestyle() == CLASS_SHARES["linestyle"] for ax in figure.axes for line in ax.lines):
+        handles.append(Line2D([], [], label="no features (class shares)", **CLASS_SHARES))
     if marks_lowest:
         handles.append(Line2D([], [], color="white", label="lowest error", **LOWEST))
     labels = [str(handle.get_label()) for handle in handles]

@@ -55,7 +55,7 @@ def disagreement_figure(shares: pd.DataFrame, ceiling: float) -> Figure:
     ax.axhline(ceiling, color=INK, linestyle="--", linewidth=1, label="random picks")
     ax.set(ylim=(-0.03, 1.03), ylabel="pairs of trees that lead\nwith different copies")
     ax.yaxis.set_major_formatter("{x:.0%}")
-    ax.legend(loc="center right")
+    figure.legend(loc="outside upper center", ncols=3)
     return figure
 
 

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from bagwise.report.document import Section, interval_text
 from bagwise.storage import atomic_path
 
-_MARKDOWN_MARKS = re.compile(r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])")
+_MARKDOWN_MARKS = re.compile(r"[\\`*\[\]<>|$~#]|&(?=\w+;)|(?<![^\W_])_|_(?![^\W_])")
 
 
 def write_page(path: Path, title: str, lead: str, sections: Sequence[Section]) -> None:

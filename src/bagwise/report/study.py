@@ -102,7 +102,8 @@ def _claim_sections(results: StudyResults, claims: Sequence[Claim]) -> list[Sect
         )
     summary.append(
         "Brackets hold 95% intervals. The class-shares error is that of a model with no features, and a "
-        f"difference in squared error counts when it passes a margin of {MARGIN:g}% of it."
+        f"difference in squared error counts when it passes a margin of {MARGIN:g}% of it. The project's "
+        "docs/claims.md gives the rules in full."
     )
     return [Section("Verdicts", summary), *details]
 
@@ -168,8 +169,8 @@ def _run_section(results: StudyResults, further_trees: int) -> Section:
         f"Protocol: {protocol.folds} folds, {protocol.repeats} half-samples of each training fold, "
         f"{BAG_SIZE} trees in a bag, seed {protocol.seed}. Features are ordered on each fold's training "
         "rows alone.",
-        f"Trees grown: {results.trees:,}, those of the orderings included, beside Munson and Caruana's "
-        f"{TALK_TREES:,}.{further}",
+        f"Trees grown: {results.trees:,}, orderings included (a tree that forward selection regrows in part "
+        f"counts as one), beside Munson and Caruana's {TALK_TREES:,}.{further}",
         *(f"{label}: {text}" for label, text in results.provenance.items()),
     ]
     return Section("This run", [Bullets(facts), *(Download(*table) for table in _TABLES.items())])

@@ -109,7 +109,7 @@ def overview_figure(curves: pd.DataFrame) -> Figure:
         ax.set_ylim(-0.04, 1.06 * max(1, own["relative_error"].max()))
         ax.set_title(name, fontsize=8, pad=3)
         ax.tick_params(labelsize=7)
-    figure.supylabel("error / error of the class shares", fontsize="medium")
+    figure.supylabel("error / class-shares error", fontsize="medium")
     handles = [_line_handle(learner) for learner in curves["learner"].unique()]
     handles.append(Line2D([], [], color="white", label="lowest error", **LOWEST))
     figure.legend(handles=handles, loc="outside upper center", ncols=len(handles))

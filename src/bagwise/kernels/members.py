@@ -90,7 +90,7 @@ class _Votes:
         return [goal.loss(means, shared + goal.weights @ between / size) for size in sizes]
 
 
-def _draw(goal: Goal, fraction: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def draw_member(goal: Goal, fraction: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """A member's rows, and a mask of the rows that are out of its bag: those of the groups it has not seen."""
     n_rows = len(goal.labels)
     unit = np.arange(n_rows) if goal.groups is None else np.unique(goal.groups, return_inverse=True)[1]
@@ -103,7 +103,7 @@ def _try_members(gram: Gram, goal: Goal, fraction: float, alphas: Sequence[float
     """The votes of a small ensemble for each alpha. Every trial draws the same samples."""
     votes = [_Votes(goal) for _ in alphas]
     for member in range(ceil(_TRIAL_VOTES / (1 - min(fraction, 0.9)))):
-        rows, is_out = _draw(goal, fraction, derive_seed(seed, member))
+        rows, is_out = draw_member(goal, fraction, derive_seed(seed, member))
         square, out = gram.square(rows), np.flatnonzero(is_out)
         coefficients = np.hstack([solve(square.copy(), goal.targets[rows], alpha) for alpha in alphas])
         for tally, outputs in zip(
@@ -172,7 +172,7 @@ def fit_ensemble(
         own = shared
         if plan.random_widths:
             own = Gram(replace(plan.kernel, width=plan.kernel.width * factors[member]), gram.points)
-        rows, is_out = _draw(goal, plan.fraction, derive_seed(seed, member))
+        rows, is_out = draw_member(goal, plan.fraction, derive_seed(seed, member))
         coefficients = solve(own.square(rows), goal.targets[rows], plan.alpha)
         out = np.flatnonzero(is_out & is_judged)
         return own.kernel, rows, coefficients, out, own.outputs(out, rows, coefficients)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,6 @@ from bagwise.kernels.points import SCALINGS, Encoder, Points
 # Widths are the median distance between rows times 2 ** step.
 _FIRST_STEP = -1.0
 _STEP_RANGE = (-8, 3)
-_STRIDES = (2.0, 1.0, 0.5)
 _ROWS_FOR_MEDIAN = 100
 
 
@@ -54,61 +55,54 @@ def median_distance(squared_distances: np.ndarray) -> float:
     return float(np.sqrt(np.median(apart))) if len(apart) else 1.0
 
 
+def climb(scalings: Sequence[str], loss_at: Callable[[str, float], float]) -> tuple[str, float]:
+    """The scaling and step with the least loss, found in about ten calls. None is made twice."""
+    losses: dict[tuple[str, float], float] = {}
+
+    def best_after(*places: tuple[str, float]) -> tuple[str, float]:
+        for place in places:
+            if place not in losses and _STEP_RANGE[0] <= place[1] <= _STEP_RANGE[1]:
+                losses[place] = loss_at(*place)
+        return min(losses, key=losses.__getitem__)
+
+    def stride(place: tuple[str, float], length: float) -> tuple[str, float]:
+        scaling, step = place
+        return best_after((scaling, step - length), (scaling, step + length))
+
+    best = best_after(*((scaling, _FIRST_STEP) for scaling in scalings))
+    while (further := stride(best, 2)) != best:
+        best = further
+    _, step = stride(best, 1)
+    # The best scaling at the first width need not be the best at this one.
+    return stride(best_after(*((scaling, step) for scaling in scalings)), 0.5)
+
+
 def search_kernels(encoder: Encoder, features: Features, grid: Grid, judge: Callable[[Gram], Trial]) -> Trial:
-    """The best trial. Given widths are all tried; otherwise the search climbs, in about ten trials."""
-    search = _Search(encoder, features, judge)
-    trials, linear_scalings = [], grid.scalings
-    if "gaussian" in grid.kernels:
-        if grid.widths is None:
-            trials.append(search.climb(grid.scalings))
-        else:
-            trials += [search.try_width(scaling, width) for scaling in grid.scalings for width in grid.widths]
-        linear_scalings = [_best(trials).kernel.scaling]
+    """The best trial. Given widths are all tried; otherwise the search climbs."""
+    trials: list[Trial] = []
+
+    @cache
+    def space(scaling: str) -> tuple[Points, np.ndarray, float]:
+        points = encoder.points(features, scaling, centred=True)
+        distances = points.squared_distances(points)
+        return points, distances, median_distance(distances)
+
+    def try_width(scaling: str, width: float) -> float:
+        points, distances, _ = space(scaling)
+        trials.append(judge(Gram(Kernel(scaling, width), points, gaussian(distances, width))))
+        return trials[-1].loss
+
+    if "gaussian" in grid.kernels and grid.widths is None:
+        climb(grid.scalings, lambda scaling, step: try_width(scaling, space(scaling)[2] * 2**step))
+    elif "gaussian" in grid.kernels and grid.widths is not None:
+        for scaling, width in product(grid.scalings, grid.widths):
+            try_width(scaling, width)
     if "linear" in grid.kernels:
-        for kernel in (Kernel(scaling, None) for scaling in linear_scalings):
+        for scaling in [_best(trials).kernel.scaling] if trials else grid.scalings:
+            kernel = Kernel(scaling, None)
             trials.append(judge(Gram(kernel, kernel.points(encoder, features)).storing()))
     return _best(trials)
 
 
 def _best(trials: Sequence[Trial]) -> Trial:
     return min(trials, key=lambda trial: trial.loss)
-
-
-class _Search:
-    """Gaussian trials. Each scaling's distances are measured once, and no trial is repeated."""
-
-    def __init__(self, encoder: Encoder, features: Features, judge: Callable[[Gram], Trial]) -> None:
-        self._encoder, self._features, self._judge = encoder, features, judge
-        self._spaces: dict[str, tuple[Points, np.ndarray, float]] = {}
-        self._trials: dict[tuple[str, float], Trial] = {}
-
-    def try_width(self, scaling: str, width: float) -> Trial:
-        points, distances, _ = self._space(scaling)
-        return self._judge(Gram(Kernel(scaling, width), points, gaussian(distances, width)))
-
-    def climb(self, scalings: Sequence[str]) -> Trial:
-        scaling, step = self._try([(scaling, _FIRST_STEP) for scaling in scalings])
-        for stride in _STRIDES:
-            start = step
-            scaling, step = self._try([(scaling, step - stride), (scaling, step + stride)])
-            while stride == _STRIDES[0] and step != start:
-                start = step
-                scaling, step = self._try([(scaling, step - stride), (scaling, step + stride)])
-            if stride == _STRIDES[1]:
-                # The best scaling at the first width need not be the best at this one.
-                scaling, step = self._try([(other, step) for other in scalings])
-        return self._trials[scaling, step]
-
-    def _try(self, places: list[tuple[str, float]]) -> tuple[str, float]:
-        """Try these (scaling, step) pairs, and give the best of all so far."""
-        for scaling, step in places:
-            if (scaling, step) not in self._trials and _STEP_RANGE[0] <= step <= _STEP_RANGE[1]:
-                self._trials[scaling, step] = self.try_width(scaling, self._space(scaling)[2] * 2**step)
-        return min(self._trials, key=lambda place: self._trials[place].loss)
-
-    def _space(self, scaling: str) -> tuple[Points, np.ndarray, float]:
-        if scaling not in self._spaces:
-            points = self._encoder.points(self._features, scaling, centred=True)
-            distances = points.squared_distances(points)
-            self._spaces[scaling] = points, distances, median_distance(distances)
-        return self._spaces[scaling]

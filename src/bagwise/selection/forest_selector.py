@@ -1,0 +1,75 @@
+"""Forest ranking as a scikit-learn feature selector."""
+
+from numbers import Integral
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from bagwise.data.table import Table
+from bagwise.selection.forest import MEASURES, N_TREES, grow_and_measure
+from bagwise.selection.forest_cutoff import contrast_size, gap_size
+from bagwise.selection.ranking import Ranking
+from bagwise.selection.selectors import RankingSelector
+from bagwise.trees.inputs import read_features, seed_of
+
+
+class ForestSelector(RankingSelector):
+    """Ranks by importance in a random forest. After `fit`, `oob_error_` is that forest's out-of-bag error rate.
+
+    importance: "out_of_bag" re-measures each split on the rows that its tree did not see, so noise scores
+        zero however many values it has. "gini" is the plain summed Gini decrease.
+    cutoff: how "auto" finds the number to keep. "contrast" counts the columns that beat shuffled copies of
+        all columns. "gap" cuts where the importance falls by the largest factor.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "importance": [StrOptions(set(MEASURES))],
+        "cutoff": [StrOptions({"contrast", "gap"})],
+        "n_estimators": [Interval(Integral, 1, None, closed="left")],
+        "n_jobs": [Integral, None],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        n_features_to_select: int | str = "auto",
+        *,
+        importance: str = "out_of_bag",
+        cutoff: str = "contrast",
+        n_estimators: int = N_TREES,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_features_to_select = n_features_to_select
+        self.importance = importance
+        self.cutoff = cutoff
+        self.n_estimators = n_estimators
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def proximities(self, X: Any) -> np.ndarray:
+        """(rows, rows): the share of the forest's trees in which two rows of `X` reach the same leaf."""
+        features = read_features(self, X)
+        leaves = np.vstack([part.apply(features) for part in self.forest_]).astype(np.int64)
+        n_trees, n_rows = leaves.shape
+        stride = leaves.max() + 1
+        columns = (leaves.T + stride * np.arange(n_trees)).ravel()
+        reached = sparse.csr_array((np.ones(len(columns)), columns, n_trees * np.arange(n_rows + 1)))
+        return (reached @ reached.T).toarray() / n_trees
+
+    def _rank(self, table: Table) -> Ranking:
+        self._validate_params()
+        self.forest_, measures = grow_and_measure(
+            table, seed_of(self.random_state), self.n_estimators, self.n_jobs
+        )
+        self.oob_error_ = measures.error(table.labels)
+        return measures.ranking(self.importance)
+
+    def _automatic_size(self, table: Table, ranking: Ranking) -> int:
+        if self.cutoff == "gap":
+            return gap_size(ranking.scores)
+        return contrast_size(
+            table, self.importance, seed_of(self.random_state), self.n_estimators, self.n_jobs
+        )

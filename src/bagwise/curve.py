@@ -98,9 +98,13 @@ def feature_curve(
 
 
 def measure_curves(
-    dataset: Dataset, design: Design, learners: Mapping[str, Learner], n_jobs: int | None = None
+    dataset: Dataset,
+    design: Design,
+    learners: Mapping[str, Learner],
+    n_jobs: int | None = None,
+    half_samples: bool = True,
 ) -> Iterator[Curve]:
-    """One curve for each ordering and learner, in that order."""
+    """One curve for each ordering and learner, in that order. The advice alone needs no `half_samples`."""
     protocol = design.protocol
 
     def order(ordering: Ordering) -> tuple[list[FoldOrder], FoldOrder]:
@@ -116,7 +120,10 @@ def measure_curves(
         shared = None if ordering == "forward" else order(Ordering(ordering))
         for name, learner in learners.items():
             orders, final = shared or order(Ordering(ordering, learner))
-            points = [measure_point(dataset, protocol, orders, k, learner, n_jobs) for k in design.sizes]
+            points = [
+                measure_point(dataset, protocol, orders, k, learner, n_jobs, half_samples)
+                for k in design.sizes
+            ]
             yield Curve(ordering, name, points, orders, final)
 
 

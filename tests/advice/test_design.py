@@ -1,0 +1,62 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from bagwise.data.table import Features, Table
+from bagwise.errors import BagwiseError
+from bagwise.study.cost import Shape, choose_ordering
+from bagwise.study.design import design_study
+
+
+@pytest.mark.parametrize(
+    ("shape", "ordering"),
+    [
+        (Shape(569, 30), "forward"),
+        (Shape(20_000, 175, density=0.6), "forward"),
+        (Shape(200, 20_000), "correlation"),
+        (Shape(2000, 100), "correlation"),
+        (Shape(1_000_000, 70), "correlation"),
+    ],
+)
+def test_auto_chooses_by_shape(shape, ordering):
+    assert choose_ordering(shape, ["tree", "bagged"]) == ordering
+
+
+def test_auto_keeps_an_own_order_and_repeats_nothing():
+    assert design_study(Shape(500, 10), ["auto", "forest"], own_order=True).orderings == ["given", "forest"]
+    assert design_study(Shape(500, 10), ["auto", "forward"]).orderings == ["forward"]
+
+
+@pytest.mark.parametrize(
+    "shape", [Shape(569, 30), Shape(20_000, 175), Shape(200, 20_000), Shape(2000, 100), Shape(1_000_000, 10)]
+)
+def test_quick_is_a_tenth_of_the_work_or_less(shape):
+    full, quick = (design_study(shape, quick=quick) for quick in (False, True))
+    assert sum(quick.job_seconds(shape)) <= sum(full.job_seconds(shape)) / 10
+    assert quick.sizes[-1] == shape.columns
+
+
+def test_quick_keeps_what_the_user_asked_for():
+    design = design_study(Shape(2000, 100), ["forest"], sizes=[7], quick=True)
+    assert (design.orderings, design.sizes) == (["forest"], [7, 100])
+
+
+def test_an_unknown_ordering_is_refused():
+    with pytest.raises(BagwiseError, match="Unknown ordering 'backward'"):
+        design_study(Shape(500, 10), ["backward"])
+
+
+@pytest.mark.parametrize("store", [np.array, sparse.csc_array])
+def test_density_leaves_out_each_columns_commonest_value(store):
+    values = np.array([[0, 0], [0, 1], [0, 0], [5, 2.0]])
+    assert Shape.of(Table(Features.of(store(values)), np.array([0, 1, 0, 1]), 2)) == Shape(4, 2, 2, 3 / 8)
+
+
+@pytest.mark.parametrize("module", ["bagwise.study.design", "bagwise.cli.app"])
+def test_what_every_start_imports_is_light(module):
+    code = f"import sys, {module}; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"numba", "pandas", "sklearn", "matplotlib", "snakemake"} & set(loaded.split())

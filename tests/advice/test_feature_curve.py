@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+
+from bagwise import feature_curve
+from bagwise.errors import BagwiseError
+
+BRIEF = {"ordering": "correlation", "repeats": 2}
+
+
+@pytest.fixture(scope="module")
+def two_matter():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(400, 6))
+    return X, np.where(X[:, 1] + X[:, 4] + random.normal(0, 0.3, 400) > 0, "up", "down")
+
+
+def test_it_finds_the_two_columns_that_matter(two_matter):
+    curve = feature_curve(*two_matter, repeats=3)
+    assert sorted(curve.summary["recommended_features"]) == ["x2", "x5"]
+    assert curve.summary["ordering"] == "forward"
+    assert curve.table["size"].tolist() == [1, 2, 3, 4, 5, 6] * 2
+    assert np.allclose(curve.table["error"], curve.table["bias"] + curve.table["variance"])
+    assert repr(curve).startswith("Use 2 of the 6 features")
+
+
+def test_threads_and_sparse_storage_change_nothing(two_matter):
+    X, y = two_matter
+    plain = feature_curve(X, y, sizes=[2], **BRIEF)
+    assert plain.table.equals(feature_curve(X, y, sizes=[2], n_jobs=2, **BRIEF).table)
+    assert np.allclose(
+        plain.table["error"], feature_curve(sparse.csr_array(X), y, sizes=[2], **BRIEF).table["error"]
+    )
+
+
+def test_orderings_are_compared_on_the_same_splits(two_matter):
+    curve = feature_curve(
+        *two_matter, ordering=["correlation", "given"], learners="tree", sizes=[1], repeats=2
+    )
+    errors = curve.table.pivot(index="size", columns="ordering", values="error")
+    assert errors.loc[6, "correlation"] == errors.loc[6, "given"]
+    assert errors.loc[1, "correlation"] < errors.loc[1, "given"]
+    assert len(curve.plot().axes) == 2
+
+
+def test_learners_may_be_classifiers_under_any_name(two_matter):
+    named = feature_curve(*two_matter, learners={"mine": GaussianNB()}, sizes=[], **BRIEF).table
+    unnamed = feature_curve(*two_matter, learners=[GaussianNB()], sizes=[], **BRIEF).table
+    assert (named["learner"].item(), unnamed["learner"].item()) == ("mine", "GaussianNB")
+    assert named["error"].item() == unnamed["error"].item()
+    with pytest.raises(BagwiseError, match="same name"):
+        feature_curve(*two_matter, learners=[LogisticRegression(), LogisticRegression(C=2)])
+
+
+def test_wide_noise_gets_no_recommendation():
+    X = np.random.default_rng(1).normal(size=(100, 2000))
+    summary = feature_curve(X, np.arange(100) % 2, learners="tree", sizes=[1, 5], repeats=2).summary
+    assert summary["finding"] != "better than the class shares"
+    assert summary["recommended_features"] == []
+
+
+def test_groups_stop_a_site_from_passing_for_a_signal():
+    random = np.random.default_rng(2)
+    site = np.repeat(np.arange(80), 8)
+    X, y = random.normal(size=(80, 3))[site], site % 2
+    assert feature_curve(X, y, sizes=[1], **BRIEF).summary["finding"] == "better than the class shares"
+    assert feature_curve(X, y, groups=site, sizes=[1], **BRIEF).summary["recommended_features"] == []
+
+
+@pytest.mark.parametrize(("n_groups", "folds"), [(3, 5), (6, 2)])
+def test_too_few_groups_are_refused(two_matter, n_groups, folds):
+    with pytest.raises(BagwiseError, match="groups"):
+        feature_curve(*two_matter, groups=np.arange(400) % n_groups, folds=folds)

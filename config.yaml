@@ -1,0 +1,39 @@
+# docs/config.md describes every key, and how to run a table of your own.
+seed: 0
+folds: 5
+repeats: 20
+
+# Datasets to leave out.
+skip: []
+
+paper:
+  forward_up_to: 65  # features; wider datasets are ordered by correlation
+  curves:
+    - learners: [tree, bagged]
+      datasets: [covtype, starling, bunting, support2, qsar_androgen, adult, connect4, letter, mushroom, spambase,
+                 ionosphere, soybean, hypothyroid, splice, musk2, mnist5k, news20, madelon, dorothea]
+    # Do the verdicts depend on smoothing?
+    - learners: [cart, bagged_cart]
+      datasets: [spambase, ionosphere, soybean, hypothyroid, splice, mushroom, support2, letter, covtype,
+                 qsar_androgen, musk2, madelon]
+    # The talk's exception: site identifiers among the features.
+    - learners: [tree, bagged]
+      datasets: [bunting_ids_random, bunting_ids_grouped]
+      ordering: forward
+    # Where the two talks meet.
+    - learners: [tree, bagged, rlsc, rlsc_ensemble]
+      datasets: [madelon]
+      ordering: forest
+  noisy_copies:
+    learners: [tree, bagged, cart, bagged_cart]
+    corruption: [0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
+    rows: 5000
+
+demo:
+  curves:
+    - learners: [tree, bagged]
+      datasets: [breast_cancer, wine, digits, iris]
+  noisy_copies:
+    learners: [tree, bagged]
+    corruption: [0.0, 0.5, 1.0]
+    rows: 1000

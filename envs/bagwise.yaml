@@ -1,0 +1,25 @@
+# What jobs import under --sdm conda. They take bagwise itself from the copy that runs the workflow.
+channels:
+  - conda-forge
+dependencies:
+  - python >=3.11
+  - charset-normalizer >=3.3
+  - filelock >=3.13
+  - jinja2 >=3.1
+  - liac-arff >=2.5
+  - matplotlib-base >=3.9
+  - numba >=0.61
+  - numpy >=2.0
+  - pandas >=2.2
+  - platformdirs >=4
+  - pyarrow >=16
+  - pydantic >=2.7
+  - python-calamine >=0.3
+  - pyyaml >=6
+  - rdata >=0.11
+  - requests >=2.31
+  - rich >=13
+  - scikit-learn >=1.6
+  - scipy >=1.13
+  - seaborn-base >=0.13
+  - threadpoolctl >=3.5

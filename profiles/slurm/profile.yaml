@@ -1,0 +1,19 @@
+# snakemake --profile profiles/slurm. docs/cluster.md says how to set the account and the partition.
+executor: slurm
+jobs: 100
+max-threads: 10
+# Each retry asks for twice the memory and three times the time.
+retries: 2
+latency-wait: 60
+slurm-init-seconds-before-status-checks: 10
+seconds-between-status-checks: 10
+
+# Small jobs go in batches, which run them one after another.
+resources:
+  lane: 1
+group-components:
+  small_prepare: 10
+  small_order: 20
+  small_bias_variance: 20
+  small_copy_usage: 20
+  small_challenge: 10

@@ -1,0 +1,10 @@
+"""Where the package and its workflow are."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1]
+
+_IN_WHEEL = PACKAGE / "workflow_files"
+
+# Holds the Snakefile, config.yaml, profiles/ and the rest, laid out alike in a wheel and in a checkout.
+WORKFLOW_ROOT = _IN_WHEEL if _IN_WHEEL.is_dir() else PACKAGE.parents[1]

@@ -1,0 +1,1 @@
+"""What jobs call. A module holds steps that should rerun together, and imports no more than they need."""

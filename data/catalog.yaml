@@ -22,7 +22,7 @@ starling: &birds
   licence: MIT for the compilation; credit the Breeding Bird Survey
   note: Stands in for the talk's bird data. Site identifiers are left out, and a route's visits stay together.
   rows: 15863
-  features: 34
+  features: 35
   classes: 2
   loader: bird_survey
   arguments: {species: Sturnus_vulgaris}
@@ -364,18 +364,27 @@ gisette:
 
 # The pseudo-identifier experiment.
 
+bunting_random:
+  <<: *bunting
+  title: Indigo Bunting without site identifiers, random folds
+  note: Site identifiers are left out, but a route's visits fall on both sides of a split.
+  read:
+    target: present
+    ignore: [route_key, Route, Obsn, County, Latitude, Longitude]
+    nominal: *bird_codes
+
 bunting_ids_random:
   <<: *bunting
   title: Indigo Bunting with site identifiers, random folds
   note: Site identifiers are left in, and a route's visits fall on both sides of a split.
-  features: 39
+  features: 40
   read: {target: present, ignore: route_key, nominal: *bird_codes}
 
 bunting_ids_grouped:
   <<: *bunting
   title: Indigo Bunting with site identifiers, grouped folds
   note: Site identifiers are left in, and a route's visits stay together.
-  features: 39
+  features: 40
   read: {target: present, group: route_key, nominal: *bird_codes}
 
 # These come with scikit-learn and need no download.

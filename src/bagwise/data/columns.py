@@ -1,0 +1,143 @@
+"""Deciding what one column holds: numbers, dates, booleans or categories."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from bagwise.data.dates import parse_clock_times, parse_dates
+from bagwise.data.encoding import as_numbers, factorize, holds_dates, holds_levels, level_codes, spread
+from bagwise.data.names import listing, tidy
+from bagwise.data.numerals import ambiguity_advice, evident_mark, first_ambiguous, parse_numbers
+from bagwise.errors import BagwiseError
+
+_SPREADSHEET_ERRORS = frozenset(["#N/A", "#NA", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"])
+_NOT_AVAILABLE = frozenset(["NA", "N/A", "n/a", "N.A.", "n.a.", "<NA>", "NaN", "nan", "-nan", "NaT"])
+MISSING_EVERYWHERE = _SPREADSHEET_ERRORS | _NOT_AVAILABLE | {"", "?", "NULL", "null", "\\N"}
+_DASHES = frozenset([".", "..", "-", "--", "---", "\u2013", "\u2014"])
+# Among categories, these may be categories too: "none" is a dose and "Na" an element.
+_MISSING_AMONG_NUMBERS = _DASHES | {
+    "na",
+    "n/a",
+    "nan",
+    "null",
+    "none",
+    "nil",
+    "missing",
+    "unknown",
+    "n.d.",
+    "nd",
+}
+_BOOLEANS = {"false": 0.0, "true": 1.0}
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a table writes its values.
+
+    missing: the user's codes for a missing value.
+    decimal: the table's decimal mark, if known. It settles columns whose own numbers do not tell.
+    """
+
+    missing: frozenset[str] = field(default_factory=frozenset)
+    decimal: str | None = None
+    dates: str | None = None
+
+    def missing_numbers(self) -> np.ndarray:
+        codes = list(self.missing)
+        return parse_numbers(codes, evident_mark(codes) or self.decimal or ".")
+
+
+class Cells(NamedTuple):
+    """A column as its distinct texts, and each row's position among them, which is -1 where it is missing."""
+
+    positions: np.ndarray
+    texts: list[str]
+
+    @classmethod
+    def of(cls, column: pd.Series, spelling: Spelling) -> Self:
+        positions, raw = factorize(column)
+        texts = list(map(tidy, raw))
+        missing = MISSING_EVERYWHERE | spelling.missing
+        if spelling.missing:
+            coded = np.isin(parse_numbers(texts, spelling.decimal or "."), spelling.missing_numbers())
+            missing |= {text for text, is_code in zip(texts, coded, strict=True) if is_code}
+        # Beside a plus, a minus is a test result or a strand.
+        missing |= _DASHES - {"-", "--", "---"} if "+" in texts else _DASHES
+        return cls(positions, texts).renamed([None if text in missing else text for text in texts])
+
+    def renamed(self, names: list[str | None]) -> Self:
+        """Give each text a new name, merging those that share one. None makes it missing."""
+        kept = dict.fromkeys(names)
+        kept.pop(None, None)
+        place = dict(zip(kept, range(len(kept)), strict=True))
+        moved = np.array([*(place.get(name, -1) for name in names), -1])
+        return type(self)(moved[self.positions], [name for name in kept if name is not None])
+
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.positions + 1, minlength=len(self.texts) + 1)[1:]
+
+
+class Column(NamedTuple):
+    """kind: number, date, boolean or nominal. A nominal column's values index `levels`."""
+
+    kind: str
+    values: np.ndarray
+    levels: list[str]
+
+
+def read_column(column: pd.Series, spelling: Spelling, *, nominal: bool) -> Column:
+    """The column's index gives the row numbers for messages."""
+    nominal = nominal or isinstance(column.dtype, pd.CategoricalDtype)
+    if not nominal and not holds_levels(column) and pd.api.types.infer_dtype(column) != "boolean":
+        return Column("date" if holds_dates(column) else "number", as_numbers(column), [])
+    cells = Cells.of(column, spelling)
+    if not nominal and (measured := _read_measurements(cells, column, spelling)):
+        return measured
+    levels = sorted(cells.texts)
+    return Column("nominal", level_codes(cells.positions, cells.texts, levels), levels)
+
+
+def _read_measurements(cells: Cells, column: pd.Series, spelling: Spelling) -> Column | None:
+    """None for a column of categories. One that is mostly measurements, but not wholly, is refused."""
+    if not cells.texts:
+        return Column("number", spread([], cells.positions), [])
+    cells = cells.renamed([None if text.lower() in _MISSING_AMONG_NUMBERS else text for text in cells.texts])
+    if not cells.texts:
+        return None
+    for kind, values in _readings(cells.texts, str(column.name), spelling):
+        read = ~np.isnan(values)
+        if read.all():
+            return Column(kind, spread(values, cells.positions), [])
+        if read.any() and (read.mean() > 0.5 or np.average(read, weights=cells.counts()) > 0.5):
+            strays = np.flatnonzero(~read)
+            row = column.index[np.argmax(cells.positions == strays[0])]
+            raise BagwiseError(
+                f"Column {column.name!r} holds mostly {kind}s, but also "
+                f"{listing(cells.texts[stray] for stray in strays)} (first in data row {row}). Correct that, "
+                "or name it as a missing value with --missing, or read the column as categories with "
+                "--nominal, or leave it out with --ignore."
+            )
+    return None
+
+
+def _readings(texts: list[str], name: str, spelling: Spelling) -> Iterator[tuple[str, np.ndarray]]:
+    """Each way to read the texts as measurements, with NaN for the texts that do not fit."""
+    joined = "".join(texts)
+    if any(digit in joined for digit in "0123456789"):
+        yield "number", parse_numbers(texts, _decimal_mark(texts, joined, name, spelling))
+        yield "date", parse_dates(texts, spelling.dates, name)
+        yield "number", parse_clock_times(texts)
+    elif all(text.lower() in _BOOLEANS for text in texts):
+        yield "boolean", np.array([_BOOLEANS[text.lower()] for text in texts])
+
+
+def _decimal_mark(texts: list[str], joined: str, name: str, spelling: Spelling) -> str:
+    if "," not in joined and spelling.decimal != ",":
+        return "."
+    mark = evident_mark(texts) or spelling.decimal
+    if mark is None and (unclear := first_ambiguous(texts, ",")):
+        raise BagwiseError(f"Column {name!r}: {ambiguity_advice(unclear)}")
+    return mark or "."

@@ -1,0 +1,68 @@
+"""Dates and times of day in text. They become numbers, so that their order counts."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from bagwise.data.encoding import as_numbers
+from bagwise.errors import BagwiseError
+
+_TIME = r"(?:(?:T|,? +)\d{1,2}:\d\d.{0,20})?"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
+_YEAR_FIRST = re.compile(rf"[12]\d{{3}}(?:([-/.])\d\d?\1\d\d?{_TIME}|-(?:0\d|1[0-2]))", re.A)
+_YEAR_LAST = re.compile(rf"(?!\d\.\d\d?\.\d\d$)(\d\d?)([-/.])(\d\d?)\2(?:\d{{4}}|\d\d){_TIME}", re.A)
+_NAMED_MONTH = re.compile(
+    rf"(?:[a-z]{{3,9}},? )?(?:{_DAY}[- /]?{_MONTH}|{_MONTH}[- ]{_DAY}),?[- /]?(?:\d{{4}}|\d\d){_TIME}",
+    re.I | re.A,
+)
+_CLOCK = re.compile(r"(\d{1,2}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([ap]m)?", re.I | re.A)
+
+
+def parse_dates(texts: Sequence[str], order: str | None, column: str) -> np.ndarray:
+    """Days since 1970, and NaN where a text is no date. `order` is "day-first", "month-first" or None."""
+    days = np.full(len(texts), np.nan)
+    for pattern in _YEAR_FIRST, _NAMED_MONTH, _YEAR_LAST:
+        matches = {place: match for place, text in enumerate(texts) if (match := pattern.fullmatch(text))}
+        if matches:
+            day_first = pattern is _YEAR_LAST and _is_day_first(list(matches.values()), order, column)
+            dates = pd.Series([match.string for match in matches.values()])
+            parsed = pd.to_datetime(dates, format="mixed", dayfirst=day_first, utc=True, errors="coerce")
+            days[list(matches)] = as_numbers(parsed)
+    return days
+
+
+def parse_clock_times(texts: Sequence[str]) -> np.ndarray:
+    """Hours since midnight, and NaN where a text is no time of day."""
+    hours = np.full(len(texts), np.nan)
+    for place, text in enumerate(texts):
+        if match := _CLOCK.fullmatch(text):
+            hour, minute, second, half = match.groups()
+            whole = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
+            hours[place] = whole + int(minute) / 60 + float(second or 0) / 3600
+    return hours
+
+
+def _is_day_first(matches: list[re.Match[str]], order: str | None, column: str) -> bool:
+    proofs = {order: "--dates"} if order else {}
+    for match in matches:
+        first, second = int(match[1]), int(match[3])
+        if min(first, second) <= 12 < max(first, second):
+            proofs.setdefault("day-first" if first > 12 else "month-first", repr(match.string))
+    if len(proofs) == 2:
+        raise BagwiseError(
+            f"Column {column!r}: {proofs['day-first']} puts the day first, but {proofs['month-first']} puts "
+            "the month first. Write the dates one way, or leave the column out with --ignore."
+        )
+    if proofs:
+        return "day-first" in proofs
+    # No country writes the month first with dots.
+    unclear = next((match for match in matches if match[2] != "." and int(match[1]) != int(match[3])), None)
+    if unclear:
+        raise BagwiseError(
+            f"Column {column!r}: the date {unclear.string!r} is ambiguous. "
+            "Give --dates day-first or --dates month-first."
+        )
+    return True

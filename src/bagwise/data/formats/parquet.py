@@ -1,0 +1,28 @@
+"""Parquet files."""
+
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet
+
+from bagwise.data.limits import check_size
+from bagwise.data.names import check_distinct, matching
+from bagwise.data.options import TableOptions
+from bagwise.data.source import Source
+from bagwise.errors import BagwiseError
+
+
+def read_parquet(path: Path, options: TableOptions) -> Source:
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            check_size(file.metadata.num_rows, file.metadata.num_columns)
+            check_distinct(file.schema_arrow.names)
+            frame = file.read(use_threads=False).to_pandas(use_threads=False, date_as_object=False)
+    except (pa.ArrowException, OSError) as error:
+        raise BagwiseError(f"The file is not readable Parquet: {error}") from error
+    # A DataFrame's index is no feature, but it may be the site or the label.
+    keys = [name for name in (options.target, options.fold, *options.group, *options.ignore) if name]
+    wanted = matching(
+        keys, [name for name in frame.index.names if isinstance(name, str) and name not in frame]
+    )
+    return Source(frame.reset_index(wanted) if wanted else frame)

@@ -1,0 +1,81 @@
+"""Column names: tidying a file's, and finding the ones that options refer to."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+from bagwise.errors import BagwiseError
+
+# Spelling is compared with at most this many names, those nearest in length, to keep a refusal quick.
+_MOST_COMPARED = 30_000
+
+
+def tidy(text: str) -> str:
+    """Remove the differences that cannot be seen: outer spaces, and how an accent is stored."""
+    return (
+        text.strip() if text.isascii() else unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b")
+    )
+
+
+def numbered_names(n_columns: int) -> list[str]:
+    return [f"x{number}" for number in range(1, n_columns + 1)]
+
+
+def listing(names: Iterable[Any], most: int = 6) -> str:
+    """Quoted names for a message, cut short where there are many."""
+    names = [str(name) for name in names]
+    shown = ", ".join(repr(name if len(name) <= 60 else name[:57] + "...") for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def check_distinct(names: Sequence[str]) -> None:
+    if len(set(names)) < len(names):
+        repeated = [name for name, count in Counter(names).items() if count > 1]
+        raise BagwiseError(f"Duplicate column names: {listing(repeated)}. Give each column its own name.")
+
+
+def matching(patterns: Iterable[str], names: Sequence[str]) -> list[str]:
+    """The names that the patterns select, in the patterns' order. `*` is the only wildcard."""
+    known = set(names)
+    found: list[str] = []
+    for pattern in map(tidy, patterns):
+        if pattern in known:
+            found.append(pattern)
+        elif "*" in pattern:
+            found += filter(re.compile(".*".join(map(re.escape, re.split(r"\*+", pattern)))).fullmatch, names)
+    return list(dict.fromkeys(found))
+
+
+def find_all(patterns: Sequence[str], names: Sequence[str], option: str) -> list[str]:
+    """As `matching`, but every pattern must select something."""
+    known = set(names)
+    for pattern in patterns:
+        if tidy(pattern) not in known and not matching([pattern], names):
+            raise not_found(pattern, names, option)
+    return matching(patterns, names)
+
+
+def find_one(name: str, names: Sequence[str], option: str, kind: str = "column") -> str:
+    if tidy(name) not in names:
+        raise not_found(name, names, option, kind)
+    return tidy(name)
+
+
+def not_found(name: str, names: Sequence[str], option: str, kind: str = "column") -> BagwiseError:
+    compared = sorted(names, key=lambda other: abs(len(other) - len(name)))[:_MOST_COMPARED]
+    by_lower_case = {other.casefold(): other for other in compared}
+    close = [by_lower_case[match] for match in get_close_matches(name.casefold(), by_lower_case, n=1)]
+    hint = f"Did you mean {listing(close)}?" if close else f"The {kind}s are {listing(names, 12)}."
+    return BagwiseError(f"{option}: there is no {kind} {name!r}. {hint}")
+
+
+def case_variants(texts: list[str]) -> list[str]:
+    """The first two texts that differ only in capitals, if there are any."""
+    seen: dict[str, str] = {}
+    for text in texts:
+        if seen.setdefault(text.casefold(), text) != text:
+            return [seen[text.casefold()], text]
+    return []

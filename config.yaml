@@ -18,7 +18,7 @@ paper:
                  qsar_androgen, musk2, madelon]
     # The talk's exception: site identifiers among the features.
     - learners: [tree, bagged]
-      datasets: [bunting_ids_random, bunting_ids_grouped]
+      datasets: [bunting_random, bunting_ids_random, bunting_ids_grouped]
       ordering: forward
     # Where the two talks meet.
     - learners: [tree, bagged, rlsc, rlsc_ensemble]

@@ -13,7 +13,6 @@ from matplotlib.ticker import LogLocator
 from bagwise.report.bars import CLASS_SHARES, add_legend, draw_curve
 from bagwise.report.style import (
     GREY,
-    INK,
     PALETTE,
     learner_colours,
     line_style,
@@ -26,7 +25,6 @@ _RING: dict[str, Any] = {
     "marker": "o",
     "markersize": 11,
     "markerfacecolor": "none",
-    "markeredgecolor": INK,
     "linestyle": "",
 }
 _ALL_FEATURES: dict[str, Any] = {"linestyle": "--", "linewidth": 0.8}
@@ -45,7 +43,7 @@ def error_figure(errors: pd.DataFrame) -> Figure:
             ax.plot(positions, error, **line_style(learner) | {"color": colours[learner]})
             ax.axhline(error[-1], color=colours[learner], **_ALL_FEATURES)
             chosen = curve["smallest_adequate"].to_numpy()
-            ax.plot(positions[chosen], error[chosen], in_layout=False, **_RING)
+            ax.plot(positions[chosen], error[chosen], in_layout=False, color=colours[learner], **_RING)
         ax.axhline(panel["baseline"].iloc[0], **CLASS_SHARES)
         ax.set_xticks(range(len(sizes)), [f"{size:,}" for size in sizes])
         if len(sizes) > 15:
@@ -58,7 +56,7 @@ def error_figure(errors: pd.DataFrame) -> Figure:
         Line2D([], [], label="no features (class shares)", **CLASS_SHARES),
     ]
     if errors["smallest_adequate"].any():
-        keys.append(Line2D([], [], label="smallest adequate set", **_RING))
+        keys.append(Line2D([], [], color=GREY, label="smallest adequate set", **_RING))
     figure.legend(handles=keys, loc="outside lower center", ncols=3)
     return figure
 
@@ -69,9 +67,6 @@ def decomposition_figure(curves: pd.DataFrame) -> Figure:
     figure = _figure_for(curves)
     for ax, panel in _panels(figure, curves):
         draw_curve(ax, panel)
-    top = max(ax.get_ylim()[1] for ax in figure.axes)
-    for ax in figure.axes:
-        ax.set_ylim(0, top)
     add_legend(figure, list(curves["learner"].unique()))
     return figure
 

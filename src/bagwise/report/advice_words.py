@@ -5,9 +5,12 @@ from math import floor, log10
 from bagwise.data.dataset import Dataset
 from bagwise.report.style import learner_label
 from bagwise.study.advice import UNITS_FOR_A_NULL_FINDING, Advice, CurveAdvice, HeldOut
+from bagwise.study.advice_features import fold_agreement
 from bagwise.study.intervals import MARGIN_SHARE, Interval
 
 _NAMES_LISTED = 25
+# Below this chance-corrected agreement between folds, the answer says that the list is unstable.
+_STABLE_INDEX = 0.6
 
 
 def answer(dataset: Dataset, advice: Advice) -> list[str]:
@@ -27,6 +30,7 @@ def answer(dataset: Dataset, advice: Advice) -> list[str]:
         _recommendation(dataset, advice),
         _rule(headline),
         _loss(headline),
+        *_instability(headline),
         *(_selection(each, advice) for each in advice.curves),
     ]
 
@@ -85,6 +89,16 @@ def _loss(curve: CurveAdvice) -> str:
     if loss.high >= curve.margin:
         return f"{text} A loss beyond the margin cannot be ruled out."
     return text
+
+
+def _instability(curve: CurveAdvice) -> list[str]:
+    agreement = fold_agreement(curve)
+    if agreement is None or agreement["index"] >= _STABLE_INDEX:
+        return []
+    return [
+        f"The list depends on the sample: two folds share on average {agreement['overlap']:.0%} of their "
+        f"first {curve.size:,}, so other features may serve as well as these."
+    ]
 
 
 def _selection(curve: CurveAdvice, advice: Advice) -> str:

@@ -12,12 +12,13 @@ dependencies:
   - numpy >=2.0
   - pandas >=2.2
   - platformdirs >=4
+  - psutil >=5.9
   - pyarrow >=16
   - pydantic >=2.7
   - python-calamine >=0.3
   - pyyaml >=6
   - rdata >=0.11
-  - requests >=2.31
+  - requests >=2.32
   - rich >=13
   - scikit-learn >=1.6
   - scipy >=1.13

@@ -5,6 +5,8 @@ max-threads: 10
 # Each retry asks for twice the memory and three times the time.
 retries: 2
 latency-wait: 60
+# Otherwise the plugin puts the study's path between double quotes, where a shell would still expand it.
+slurm-pass-command-as-script: true
 slurm-init-seconds-before-status-checks: 10
 seconds-between-status-checks: 10
 

@@ -22,8 +22,6 @@ ENVIRONMENT = str(ROOT / "envs" / "bagwise.yaml")
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 PYTHON = "python" if USES_CONDA else sys.executable
 
-# Jobs shorter than this share a cluster job, since submitting one takes several seconds.
-SMALL_JOB_SECONDS = 30
 # Threads are shared out as if a cluster gave this many cores, unless --cores says otherwise.
 CLUSTER_CORES = 32
 
@@ -45,7 +43,8 @@ if workflow.is_main_process:
     from bagwise.pipeline.session import Session
 
     with plain_errors():
-        session = Session(config, workflow.resource_settings.cores or CLUSTER_CORES)
+        limits = workflow.resource_settings
+        session = Session(config, limits.cores or CLUSTER_CORES, on_cluster=limits.nodes is not None)
 
 
 def start_session():
@@ -93,7 +92,7 @@ def minutes_request(wildcards, threads, attempt):
 
 def batch(wildcards):
     job = planned(wildcards)
-    return f"small_{job.rule}" if job.seconds < SMALL_JOB_SECONDS and job.threads == 1 else None
+    return f"small_{job.rule}" if job.batched else None
 
 
 def captions(wildcards):

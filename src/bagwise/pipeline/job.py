@@ -16,6 +16,8 @@ class Job:
     code: the digest of each module that the result depends on, as it was at the time `planned_at`.
     seconds, megabytes: estimates of CPU time and peak memory.
     is_chore: it has an effect but no result, so its step takes no `output` or `threads`.
+    parallel: it could use several threads.
+    batched: on a cluster it shares an allocation with other small jobs.
     """
 
     rule: str
@@ -33,6 +35,7 @@ class Job:
     is_chore: bool = False
     parallel: bool = False
     threads: int = 1
+    batched: bool = False
 
     @property
     def label(self) -> str:

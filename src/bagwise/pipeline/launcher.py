@@ -52,6 +52,8 @@ def _launch(target: str, config: dict[str, Any], out: Path, cores: int | None, p
     config = {**config, "output": ".."}
     read_config(yaml.safe_load((WORKFLOW_ROOT / "config.yaml").read_bytes()) | config)
     work = out.resolve() / WORK_NAME
+    if profile and set(str(work)) & set("$`'\"\\\n"):
+        raise BagwiseError(f"Cluster jobs cannot be given {out.resolve()} safely: it holds a quote, $ or \\.")
     config_file = work / "configs" / f"{digest_of(config)}.json"
     options = ["--snakefile", str(WORKFLOW_ROOT / "Snakefile"), "--configfile", str(config_file)]
     # Named outright, or Snakemake would look for one among the user's folders.

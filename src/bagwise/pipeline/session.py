@@ -24,6 +24,9 @@ MAX_THREADS = 10
 _LONGEST_SHARE = 1 / 4
 _LEAST_SECONDS_A_THREAD = 3
 
+# On a cluster, jobs shorter than this go in batches, since submitting one takes several seconds.
+SMALL_JOB_SECONDS = 30
+
 
 def threads_for(seconds: float, study_seconds: float, cores: int) -> int:
     """Separate jobs use cores better than threads do, so only those that would hold up the study get any."""
@@ -34,9 +37,9 @@ def threads_for(seconds: float, study_seconds: float, cores: int) -> int:
 class Session:
     """Until `start` nothing is written, so a dry run or a refused run disturbs no other."""
 
-    def __init__(self, config: Mapping[str, Any], cores: int) -> None:
+    def __init__(self, config: Mapping[str, Any], cores: int, on_cluster: bool = False) -> None:
         self.config = read_config(config)
-        self._cores = cores
+        self._cores, self._on_cluster = cores, on_cluster
         self._plans: dict[str, StudyPlan] = {}
         self._jobs: dict[tuple[str, str], Job] = {}
         self._locks: list[BaseFileLock] = []
@@ -67,8 +70,10 @@ class Session:
             new = [job for job in planned if (job.work, job.name) not in self._jobs]
             study_seconds = sum(job.seconds for job in new if not job.is_done)
             for job in new:
-                threads = threads_for(job.seconds, study_seconds, self._cores) if job.parallel else 1
-                self._jobs[job.work, job.name] = replace(job, threads=threads)
+                batched = self._on_cluster and job.seconds < SMALL_JOB_SECONDS and not job.is_chore
+                takes_threads = job.parallel and not batched
+                threads = threads_for(job.seconds, study_seconds, self._cores) if takes_threads else 1
+                self._jobs[job.work, job.name] = replace(job, threads=threads, batched=batched)
             if self._locks and new:
                 self._hand_out(plan, new)
 

@@ -67,5 +67,5 @@ def render(
             from bagwise.report.challenge import challenge_part
 
             finished = [(*job, path) for job, path in zip(challenge_jobs, challenge, strict=True)]
-            parts.append(challenge_part(finished, datasets, folder))
+            parts.append(challenge_part(finished, results.folds, folder))
         write_study(results, folder, parts)

@@ -1,0 +1,68 @@
+"""Tiny studies, and ways to run them."""
+
+import json
+import re
+import subprocess
+import sys
+from collections import Counter
+
+import numpy as np
+import yaml
+
+from bagwise.pipeline.locations import WORKFLOW_ROOT
+from bagwise.pipeline.runner import run_job
+from bagwise.pipeline.session import Session
+
+TINY_PROTOCOL = {"folds": 2, "repeats": 2, "sizes": [1]}
+TINY_DEMO = TINY_PROTOCOL | {
+    "demo": {
+        "curves": [{"datasets": ["iris"], "learners": ["tree", "bagged"]}],
+        "noisy_copies": {"corruption": [0.5], "rows": 100, "copies": 2, "learners": ["tree"]},
+        "challenge": None,
+    }
+}
+
+
+def write_table(path, seed=0, target="label"):
+    values = np.random.default_rng(seed).normal(size=(80, 4)).round(3)
+    rows = [",".join([*map(str, row), "yes" if row[0] + row[1] > 0 else "no"]) for row in values]
+    path.write_text("\n".join([f"a,b,c,d,{target}", *rows]) + "\n")
+    return path
+
+
+def own_config(table, **changes):
+    return TINY_PROTOCOL | {"dataset": {"path": str(table), "target": "label"}} | changes
+
+
+def snakemake_command(folder, *arguments, config, root=WORKFLOW_ROOT):
+    folder.mkdir(exist_ok=True)
+    (folder / "settings.json").write_text(json.dumps(config))
+    snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(root / "Snakefile")]
+    return [*snakemake, "--configfile", "settings.json", "--local-cores", "1", *arguments]
+
+
+def run_snakemake(folder, *arguments, config, root=WORKFLOW_ROOT, cores=1, succeeds=True):
+    """All that it printed."""
+    command = snakemake_command(folder, *arguments, "--cores", str(cores), config=config, root=root)
+    run = subprocess.run(command, cwd=folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    assert (run.returncode == 0) == succeeds, run.stdout
+    return run.stdout
+
+
+def rules_in(log):
+    """How many jobs of each rule a log shows, less the targets and the chores that come with any work."""
+    rules = Counter(re.findall(r"^(?:local)?rule (\w+):", log, re.MULTILINE))
+    return {rule: count for rule, count in rules.items() if rule not in ("all", "demo", "compile", "deliver")}
+
+
+def default_config():
+    return yaml.safe_load((WORKFLOW_ROOT / "config.yaml").read_text())
+
+
+def planned_jobs(config, study):
+    """Every job that gives a result, by name. The datasets are prepared on the way, in this process."""
+    plan = Session(default_config() | config, cores=1).plan(study)
+    for job in plan.planner.preparations.values():
+        assert job.is_done or run_job(job) == 0
+    assert plan.report.rule == "report"
+    return {name: job for name, job in plan.planner.jobs.items() if not job.is_chore}

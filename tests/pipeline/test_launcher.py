@@ -1,0 +1,101 @@
+"""The workflow as `bagwise run` starts it."""
+
+import json
+import shutil
+
+import pandas as pd
+import pytest
+from pipeline.studies import own_config, write_table
+
+from bagwise.errors import BagwiseError
+from bagwise.pipeline.folder import claim
+from bagwise.pipeline.launcher import run_study
+from bagwise.pipeline.progress import seconds_left
+
+HOSTILE = "$(touch pwned) `touch pwned` {x} 'q\" ;"
+
+
+def settings(table):
+    config = own_config(table, name=HOSTILE, learners=["tree"], orderings=["correlation"])
+    config["dataset"]["target"] = "$(touch pwned) {y}"
+    return config
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    root = tmp_path_factory.mktemp("own")
+    table = write_table(root / f"{HOSTILE}.csv", target="$(touch pwned) {y}")
+    run_study(settings(table), root / HOSTILE, cores=1)
+    return table, root / HOSTILE
+
+
+@pytest.fixture
+def study(finished, tmp_path):
+    table, out = finished
+    return settings(table), shutil.copytree(out, tmp_path / "my study")
+
+
+def test_a_users_text_stays_text(finished):
+    _, out = finished
+    assert not list(out.parent.rglob("pwned"))
+    assert set(pd.read_csv(out / "curves.csv")["dataset"]) == {HOSTILE}
+    assert "recommended_size" in json.loads((out / "summary.json").read_text())
+    assert not (out / ".snakemake").exists()
+
+
+def test_damaged_files_are_rebuilt(study):
+    config, out = study
+    before = (out / "curves.csv").read_bytes()
+    shutil.rmtree(out / "work" / "report")
+    (prepared,) = out.glob("work/prepare/*.npz")
+    prepared.write_bytes(prepared.read_bytes()[:-30])
+    point = next(out.glob("work/bias_variance/*.npz"))
+    sound = point.read_bytes()
+    position = sound.index(b"\n", sound.index(b"error.npy")) + 3
+    point.write_bytes(sound[:position] + bytes([sound[position] ^ 1]) + sound[position + 1 :])
+
+    run_study(config, out, cores=1)
+    assert point.read_bytes()[position] == sound[position]
+    assert (out / "curves.csv").read_bytes() == before
+
+
+def test_a_failure_names_the_dataset_and_the_cause(table, tmp_path):
+    config = own_config(table)
+    config["dataset"]["target"] = "lable"
+    with pytest.raises(BagwiseError, match=r"table \(prepare\): .*lable") as failure:
+        run_study(config, tmp_path / "out", cores=1)
+    assert "Traceback" not in str(failure.value)
+
+
+def test_a_missing_file_gets_a_plain_message(tmp_path):
+    with pytest.raises(BagwiseError, match=r"^dataset\.path: cannot read"):
+        run_study(own_config(tmp_path / "absent.csv"), tmp_path / "out", cores=1)
+
+
+@pytest.mark.parametrize("name", ["report.html", "summary.json", "provenance.json", "work/notes.txt"])
+def test_someone_elses_file_is_refused_before_any_work(table, tmp_path, name):
+    theirs = tmp_path / "out" / name
+    theirs.parent.mkdir(parents=True)
+    theirs.write_text("{}")
+    with pytest.raises(BagwiseError, match="was not made by bagwise"):
+        run_study(own_config(table), tmp_path / "out", cores=1)
+    assert [path for path in (tmp_path / "out").rglob("*") if path.is_file()] == [theirs]
+    assert theirs.read_text() == "{}"
+
+
+def test_a_folder_in_use_is_refused(study):
+    config, out = study
+    lock = claim(out)
+    with pytest.raises(BagwiseError, match="in use by another run"):
+        run_study(config, out, cores=1)
+    lock.release()
+
+
+def test_a_cluster_is_not_given_a_path_that_a_shell_would_expand(table, tmp_path):
+    with pytest.raises(BagwiseError, match="safely"):
+        run_study(own_config(table), tmp_path / HOSTILE, profile="slurm")
+
+
+def test_the_time_left_starts_from_the_estimates_and_follows_the_pace():
+    assert seconds_left(remaining=1000, done=0, elapsed=0, cores=4) == 250
+    assert seconds_left(remaining=1000, done=10_000, elapsed=10_000, cores=4) == pytest.approx(1000, rel=0.01)

@@ -28,6 +28,8 @@ paper:
     learners: [tree, bagged, cart, bagged_cart]
     corruption: [0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
     rows: 5000
+  challenge:
+    datasets: [madelon, dexter, arcene, dorothea, gisette]
 
 demo:
   curves:
@@ -37,3 +39,7 @@ demo:
     learners: [tree, bagged]
     corruption: [0.0, 0.5, 1.0]
     rows: 1000
+  challenge:
+    datasets: [breast_cancer]
+    trees: 100
+    folds: 2

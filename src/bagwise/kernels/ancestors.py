@@ -13,7 +13,7 @@ from bagwise.trees.ensemble import Ensemble
 from bagwise.trees.grower import Grower
 from bagwise.trees.settings import TreeSettings
 
-# Columns of the matrix that are worked on side by side: enough for vector instructions, few enough for the cache.
+# Rows that are worked on side by side: enough for vector instructions, and few enough for the cache.
 _LANES = 32
 
 

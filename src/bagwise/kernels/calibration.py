@@ -46,6 +46,9 @@ class Goal:
         weights = 1 / np.bincount(self.labels)[self.labels] if self.balanced else np.ones(len(self.labels))
         return weights / weights.sum()
 
+    def error(self, classes: np.ndarray) -> float:
+        return float(self.weights @ (classes != self.labels))
+
     def spread(self, outputs: np.ndarray) -> float:
         """The variance over rows, summed over outputs."""
         return float(self.weights @ np.square(outputs - self.weights @ outputs).sum(axis=1))

@@ -91,7 +91,7 @@ class _Votes:
 
 
 def draw_member(goal: Goal, fraction: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """A member's rows, and a mask of the rows that are out of its bag: those of the groups it has not seen."""
+    """A member's rows, and a mask of the rows out of its bag: those of the groups that it has not seen."""
     n_rows = len(goal.labels)
     unit = np.arange(n_rows) if goal.groups is None else np.unique(goal.groups, return_inverse=True)[1]
     turn = np.random.default_rng(seed).permutation(unit.max() + 1)[unit]
@@ -135,7 +135,7 @@ def tune_ensemble(
         losses = [
             votes.losses([most])[0] for votes in _try_members(gram, goal, trial_fractions[0], alphas, seed)
         ]
-        return Trial(min(losses), gram.kernel, alphas[np.argmin(losses)])
+        return Trial(min(losses), gram.kernel, alphas[int(np.argmin(losses))])
 
     _, kernel, alpha = search_kernels(encoder, features, grid, judge)
     gram = Gram(kernel, kernel.points(encoder, features)).storing()
@@ -191,8 +191,7 @@ def fit_ensemble(
         return Model(encoder, expansions, calibrate(np.zeros_like(goal.targets), goal)), np.nan
     judged = goal.take(rows)
     calibration = calibrate(outputs, judged)
-    error = float(judged.weights @ (calibration.classes(outputs) != judged.labels))
-    return Model(encoder, expansions, calibration), error
+    return Model(encoder, expansions, calibration), judged.error(calibration.classes(outputs))
 
 
 def _merge(kernel: Kernel, gram: Gram, members: list[tuple[np.ndarray, np.ndarray]]) -> Expansion:

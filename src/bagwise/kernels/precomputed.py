@@ -27,10 +27,10 @@ class PrecomputedModel:
 
 @one_blas_thread()
 def train_on_matrix(table: Table, grid: Grid, balanced: bool, seed: int) -> PrecomputedModel:
+    matrix, goal = _matrix_of(table.features), Goal.of(table, balanced)
     if table.n_rows != table.n_columns:
         raise BagwiseError(f"A precomputed kernel must be square, not {table.n_rows} by {table.n_columns}.")
-    require_memory(table.n_rows, table.n_rows, copies=2)
-    matrix, goal = _matrix_of(table.features), Goal.of(table, balanced)
+    require_memory(table.n_rows, table.n_rows)
     rows = tuning_rows(goal.labels, grid.rows, seed)
     sample = matrix[np.ix_(rows, rows)]
     # The solvers read one triangle only, and would take any square matrix for a kernel.

@@ -49,7 +49,7 @@ def best_alpha(matrix: np.ndarray, goal: Goal, alphas: Sequence[float] | None) -
     if alphas is None:
         alphas = list(RELATIVE_ALPHAS * (matrix.diagonal().mean() or 1.0))
     losses = [goal.loss(outputs) for outputs in leave_out_path(matrix, goal.targets, alphas, goal.groups)]
-    return min(losses), float(alphas[np.argmin(losses)])
+    return min(losses), float(alphas[int(np.argmin(losses))])
 
 
 @one_blas_thread()

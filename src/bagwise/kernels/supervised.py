@@ -27,14 +27,14 @@ _BLOCK_ROWS = 2048
 
 @dataclass(frozen=True)
 class ForestModel:
-    """held_out: (training rows, outputs) from the folds, at the chosen settings."""
+    """trees: how many were grown, those of the folds included."""
 
     ancestry: Ancestry
     min_shared: int
     alpha: float
     coefficients: np.ndarray
     calibration: Calibration
-    held_out: np.ndarray
+    trees: int
 
     @one_blas_thread()
     def outputs(self, features: Features) -> np.ndarray:
@@ -72,5 +72,5 @@ def train_on_forest(
     least, alpha = min(held_out, key=lambda setting: goal.loss(held_out[setting]))
     ancestry = Ancestry.grow(table, n_trees, seed, n_jobs)
     coefficients = solve(ancestry.matrix(None, least, n_jobs), goal.targets, alpha)
-    outputs = held_out[least, alpha]
-    return ForestModel(ancestry, least, alpha, coefficients, calibrate(outputs, goal), outputs)
+    calibration = calibrate(held_out[least, alpha], goal)
+    return ForestModel(ancestry, least, alpha, coefficients, calibration, n_trees * (n_folds + 1))

@@ -17,7 +17,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from bagwise.data.splits import unit_of_row
-from bagwise.data.table import Table
+from bagwise.data.table import Features, Table
 from bagwise.seeds import derive_seed
 from bagwise.selection.ranking import Ranking
 from bagwise.threads import map_in_order
@@ -78,6 +78,11 @@ def grow_and_measure(
     return list(parts), reduce(ForestMeasures.plus, measures)
 
 
+def warm_up() -> None:
+    """Compile the importance kernel into the cache, so that parallel jobs do not each do it."""
+    measure_forest(Table(Features.of(np.eye(4)), np.arange(4) % 2, 2), seed=0, n_trees=1)
+
+
 def _map_parts(
     function: Callable[[Ensemble], Result], table: Table, seed: int, n_trees: int, n_jobs: int | None
 ) -> Iterator[Result]:
@@ -111,7 +116,7 @@ def _measure(forest: Ensemble, table: Table) -> ForestMeasures:
 
 @allocating_kernel
 def _add_agreements(nodes: np.ndarray, counts: np.ndarray, unseen: np.ndarray, totals: np.ndarray) -> None:
-    """`unseen` arrives with the out-of-bag class counts of the leaves, and is summed up the tree on the way."""
+    """`unseen` arrives with the out-of-bag class counts of the leaves, and is summed up the tree."""
     for node in range(len(nodes) - 1, -1, -1):
         left = nodes[node].left
         if left == 0:

@@ -16,7 +16,7 @@ from bagwise.trees.inputs import read_features, seed_of
 
 
 class ForestSelector(RankingSelector):
-    """Ranks by importance in a random forest. After `fit`, `oob_error_` is that forest's out-of-bag error rate.
+    """Ranks by importance in a random forest. After `fit`, `oob_error_` is its out-of-bag error rate.
 
     importance: "out_of_bag" re-measures each split on the rows that its tree did not see, so noise scores
         zero however many values it has. "gini" is the plain summed Gini decrease.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from bagwise.data.columns import Spelling, read_column
+from bagwise.data.columns import Spelling, decimal_mark_of, read_column
 from bagwise.data.dataset import Dataset
 from bagwise.data.encoding import plain_numbers
 from bagwise.data.inspection import Reading, inspect_table
@@ -45,7 +45,7 @@ def assemble(source: Source, options: TableOptions) -> Dataset:
     roles = _assign_roles(names, options, source.target, row_names)
     if source.sparse is not None:
         roles = _sparse_roles(roles, frame.columns.tolist())
-    spelling_of = _spellings(names, options, source.facts.get("decimal"))
+    spelling_of = _spellings(names, options, source.facts.get("decimal") or decimal_mark_of(frame))
 
     frame = _without_filler_rows(frame, roles.target) if source.sparse is None else frame
     classes = read_classes(
@@ -173,7 +173,7 @@ def _dense_features(
         column = read_column(frame[name], spelling_of(name), nominal=name in nominal)
         values[:, place], reading.kinds[place] = column.values, column.kind
         if column.kind == "nominal":
-            reading.levels[place] = column.levels
+            reading.nominal[place] = column._replace(values=values[:, place])
     return Features.of(values, np.array(reading.kinds) == "nominal"), reading
 
 

@@ -1,5 +1,6 @@
 """Deciding what one column holds: numbers, dates, booleans or categories."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
@@ -8,8 +9,16 @@ import numpy as np
 import pandas as pd
 
 from bagwise.data.dates import parse_clock_times, parse_dates
-from bagwise.data.encoding import as_numbers, factorize, holds_dates, holds_levels, level_codes, spread
-from bagwise.data.names import listing, tidy
+from bagwise.data.encoding import (
+    as_numbers,
+    factorize,
+    holds_dates,
+    holds_levels,
+    level_codes,
+    level_text,
+    spread,
+)
+from bagwise.data.names import case_variants, listing, loose_form, tidy
 from bagwise.data.numerals import ambiguity_advice, evident_mark, first_ambiguous, parse_numbers
 from bagwise.errors import BagwiseError
 
@@ -30,6 +39,8 @@ _MISSING_AMONG_NUMBERS = _DASHES | {
     "n.d.",
     "nd",
 }
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_UNIT = re.compile(r"[-+]?[\d.,]+( [^\d\s]{1,8})")
 _BOOLEANS = {"false": 0.0, "true": 1.0}
 
 
@@ -58,8 +69,11 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, column: pd.Series, spelling: Spelling) -> Self:
+        if spelling.decimal == "," and column.dtype == object:
+            # A true number among typed ones, as in a workbook, must not be read as 1.234 for 1234.
+            column = column.map(_with_comma, na_action="ignore")
         positions, raw = factorize(column)
-        texts = list(map(tidy, raw))
+        texts = [text.strip() if text.isascii() else tidy(text).translate(_FULL_WIDTH) for text in raw]
         missing = MISSING_EVERYWHERE | spelling.missing
         if spelling.missing:
             coded = np.isin(parse_numbers(texts, spelling.decimal or "."), spelling.missing_numbers())
@@ -81,11 +95,26 @@ class Cells(NamedTuple):
 
 
 class Column(NamedTuple):
-    """kind: number, date, boolean or nominal. A nominal column's values index `levels`."""
+    """
+    kind: number, date, boolean or nominal. A nominal column's values index `levels`.
+    respelt: whether levels that differ only in capitals were joined.
+    """
 
     kind: str
     values: np.ndarray
     levels: list[str]
+    respelt: bool = False
+
+
+def decimal_mark_of(frame: pd.DataFrame) -> str | None:
+    """The decimal mark that the text in a table's first cells shows, if any."""
+    texts = np.flatnonzero([dtype.kind == "O" for dtype in frame.dtypes])[:100]
+    cells = frame.iloc[:50, texts].to_numpy(object).ravel()
+    return evident_mark(cell.strip() for cell in cells if isinstance(cell, str))
+
+
+def _with_comma(cell: object) -> object:
+    return level_text(cell).replace(".", ",") if isinstance(cell, float) else cell
 
 
 def read_column(column: pd.Series, spelling: Spelling, *, nominal: bool) -> Column:
@@ -96,8 +125,20 @@ def read_column(column: pd.Series, spelling: Spelling, *, nominal: bool) -> Colu
     cells = Cells.of(column, spelling)
     if not nominal and (measured := _read_measurements(cells, column, spelling)):
         return measured
-    levels = sorted(cells.texts)
-    return Column("nominal", level_codes(cells.positions, cells.texts, levels), levels)
+    joined = cells if nominal else _join_spellings(cells)
+    levels = sorted(joined.texts)
+    return Column("nominal", level_codes(*joined, levels), levels, len(levels) < len(cells.texts))
+
+
+def _join_spellings(cells: Cells) -> Cells:
+    """Read Forest, FOREST and "forest." as the commonest of them, but leave codes such as AA, Aa and aa."""
+    texts = cells.texts
+    if not case_variants(texts) or max(map(len, texts)) < 3:
+        return cells
+    if any(text not in (text.lower(), text.upper(), text.title(), text.capitalize()) for text in texts):
+        return cells
+    commonest = {loose_form(text): text for _, text in sorted(zip(cells.counts(), texts, strict=True))}
+    return cells.renamed([commonest[loose_form(text)] for text in texts])
 
 
 def _read_measurements(cells: Cells, column: pd.Series, spelling: Spelling) -> Column | None:
@@ -127,11 +168,20 @@ def _readings(texts: list[str], name: str, spelling: Spelling) -> Iterator[tuple
     """Each way to read the texts as measurements, with NaN for the texts that do not fit."""
     joined = "".join(texts)
     if any(digit in joined for digit in "0123456789"):
-        yield "number", parse_numbers(texts, _decimal_mark(texts, joined, name, spelling))
+        amounts = _without_unit(texts)
+        yield "number", parse_numbers(amounts, _decimal_mark(amounts, joined, name, spelling))
         yield "date", parse_dates(texts, spelling.dates, name)
         yield "number", parse_clock_times(texts)
     elif all(text.lower() in _BOOLEANS for text in texts):
         yield "boolean", np.array([_BOOLEANS[text.lower()] for text in texts])
+
+
+def _without_unit(texts: list[str]) -> list[str]:
+    """12 kg is a number where every text ends in kg."""
+    unit = _UNIT.fullmatch(texts[0])
+    if unit and all(text.endswith(unit[1]) for text in texts):
+        return [text.removesuffix(unit[1]) for text in texts]
+    return texts
 
 
 def _decimal_mark(texts: list[str], joined: str, name: str, spelling: Spelling) -> str:

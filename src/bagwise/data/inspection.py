@@ -7,6 +7,7 @@ import numpy as np
 
 from bagwise.data import leaks
 from bagwise.data.column_summary import ColumnSummary, summarise
+from bagwise.data.columns import Column
 from bagwise.data.names import case_variants, listing
 from bagwise.data.table import Table
 
@@ -16,11 +17,11 @@ _HIGH_MISSING_CODES = [999, 9999, 99999]
 
 
 class Reading(NamedTuple):
-    """The features' names and kinds, and the level texts of the nominal ones by position."""
+    """The features' names and kinds, and by position the nominal ones as they were read."""
 
     names: list[str]
     kinds: list[str]
-    levels: dict[int, list[str]]
+    nominal: dict[int, Column]
 
 
 def inspect_table(table: Table, reading: Reading, infinite: np.ndarray, left_out: Any) -> dict[str, Any]:
@@ -118,7 +119,12 @@ def _value_flags(summary: ColumnSummary, reading: Reading, infinite: np.ndarray)
     )
     yield from _flag(
         "spelling",
-        [names[place] for place, levels in reading.levels.items() if case_variants(levels)],
+        [names[place] for place, column in reading.nominal.items() if column.respelt],
+        "Categories that differ only in capitals are read as one in {}. To keep them apart, use --nominal.",
+    )
+    yield from _flag(
+        "spelling",
+        [names[place] for place, column in reading.nominal.items() if case_variants(column.levels)],
         "Categories that differ only in capitals are kept apart in {}. If they are one, spell it one way.",
     )
     low = np.isin(summary.lowest, _LOW_MISSING_CODES) & (summary.second_lowest > summary.lowest / 2)

@@ -122,7 +122,7 @@ def _nips(*paths: Path, layout: str, width: int = 0) -> Source:
     from scipy.sparse import csr_array
 
     numbers = np.array(" ".join(lines).replace(":", " ").split(), np.int64)
-    indices, values = (numbers[::2], numbers[1::2]) if layout == "pairs" else (numbers, np.ones(len(numbers)))
+    indices, values = (numbers[::2], numbers[1::2]) if layout == "pairs" else (numbers, np.ones_like(numbers))
     starts = np.cumsum([0, *(len(line.split()) for line in lines)])
     matrix = csr_array(
         (values, (indices - 1).astype(np.int32), starts.astype(np.int32)), shape=(len(lines), width)

@@ -72,10 +72,15 @@ def not_found(name: str, names: Sequence[str], option: str, kind: str = "column"
     return BagwiseError(f"{option}: there is no {kind} {name!r}. {hint}")
 
 
+def loose_form(text: str) -> str:
+    """What is left of a text without its capitals and a closing full stop."""
+    return text.casefold().removesuffix(".")
+
+
 def case_variants(texts: list[str]) -> list[str]:
-    """The first two texts that differ only in capitals, if there are any."""
+    """The first two texts that share a loose form, if there are any."""
     seen: dict[str, str] = {}
     for text in texts:
-        if seen.setdefault(text.casefold(), text) != text:
-            return [seen[text.casefold()], text]
+        if seen.setdefault(loose_form(text), text) != text:
+            return [seen[loose_form(text)], text]
     return []

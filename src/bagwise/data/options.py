@@ -22,25 +22,31 @@ class TableOptions(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
-    target: str | None = Field(None, description="The column that holds the classes.")
+    target: str | None = Field(default=None, description="The column that holds the classes.")
     group: Texts = Field(
         (), description="Columns that together name a site or subject. Splits keep it whole."
     )
-    ignore: Texts = Field((), description="Columns to leave out. * matches any text.")
-    nominal: Texts = Field((), description="Columns whose values are categories. * matches any text.")
-    missing: Texts = Field((), description="Further codes for a missing value, such as -999.")
-    fold: str | None = Field(None, description="A column that gives each row's fold.")
-    order: Texts = Field((), description="Features in your own order, best first. The others follow.")
-    min_class_rows: int = Field(5, ge=1, description="Classes with fewer rows are left out.")
+    ignore: Texts = Field(default=(), description="Columns to leave out. * matches any text.")
+    nominal: Texts = Field(default=(), description="Columns whose values are categories. * matches any text.")
+    missing: Texts = Field(default=(), description="Further codes for a missing value, such as -999.")
+    fold: str | None = Field(default=None, description="A column that gives each row's fold.")
+    order: Texts = Field(default=(), description="Features in your own order, best first. The others follow.")
+    min_class_rows: int = Field(default=5, ge=1, description="Classes with fewer rows are left out.")
 
-    format: Format | None = Field(None, description="The file's format, if its name does not tell.")
-    sheet: str | None = Field(None, description="The sheet of a workbook.")
-    header: bool = Field(True, description="Whether a row names the columns. If not, they are x1, x2...")
-    skip_rows: int | None = Field(None, ge=0, description="The number of rows above the table.")
-    delimiter: str | None = Field(None, description="The character between cells, or 'tab'.")
-    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
-    dates: Literal["day-first", "month-first"] | None = Field(None, description="How to read 01/02/2024.")
-    encoding: str | None = Field(None, description="The text encoding, if not Unicode or Windows-1252.")
+    format: Format | None = Field(default=None, description="The file's format, if its name does not tell.")
+    sheet: str | None = Field(default=None, description="The sheet of a workbook.")
+    header: bool = Field(
+        default=True, description="Whether a row names the columns. If not, they are x1, x2..."
+    )
+    skip_rows: int | None = Field(default=None, ge=0, description="The number of rows above the table.")
+    delimiter: str | None = Field(default=None, description="The character between cells, or 'tab'.")
+    decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark.")
+    dates: Literal["day-first", "month-first"] | None = Field(
+        default=None, description="How to read 01/02/2024."
+    )
+    encoding: str | None = Field(
+        default=None, description="The text encoding, if not Unicode or Windows-1252."
+    )
 
     @field_validator("delimiter")
     @classmethod

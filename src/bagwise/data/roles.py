@@ -8,7 +8,7 @@ import pandas as pd
 
 from bagwise.data import limits
 from bagwise.data.columns import Cells, Spelling
-from bagwise.data.names import case_variants, listing
+from bagwise.data.names import case_variants, listing, loose_form
 from bagwise.data.numerals import evident_mark, parse_numbers
 from bagwise.errors import BagwiseError
 
@@ -41,7 +41,7 @@ def read_classes(column: pd.Series, spelling: Spelling, min_class_rows: int, *, 
     rare = {
         text: int(count) for text, count in zip(cells.texts, counts, strict=True) if count < min_class_rows
     }
-    if not cells.texts:
+    if len(column) and not cells.texts:
         raise BagwiseError(f"{target} is empty in every row.")
     if counts.sum() < limits.MIN_ROWS:
         raise BagwiseError(f"Too few rows: {counts.sum()} have a label, and {limits.MIN_ROWS} are needed.")
@@ -103,8 +103,8 @@ def _complete(column: pd.Series, option: str) -> Cells:
             f"{option}: {column.name!r} has no value in {missing.sum():,} of the rows (first in data row "
             f"{column.index[missing.argmax()]}). Fill them in or remove those rows."
         )
-    # Tables joined from several programs write one code as 7 and as 7.0.
-    return cells.renamed([re.sub(r"^(-?\d+)\.0$", r"\1", text) for text in cells.texts])
+    # One site may be typed as S7 and s7, or saved as 7 and 7.0. Joining groups is safe; parting one leaks.
+    return cells.renamed([re.sub(r"^(-?\d+)\.0$", r"\1", loose_form(text)) for text in cells.texts])
 
 
 def _in_order(cells: Cells) -> tuple[Cells, np.ndarray | None]:
@@ -136,6 +136,6 @@ def _refuse_measurement(target: str, numbers: np.ndarray | None) -> None:
 def _refuse_misspelling(target: str, names: list[str]) -> None:
     if alike := case_variants(names):
         raise BagwiseError(
-            f"{target} has labels that differ only in capitals: {listing(alike)}. Spell each class one way "
+            f"{target} has labels that are nearly the same: {listing(alike)}. Spell each class one way "
             f"or, if they are different classes, {_AS_WRITTEN}."
         )

@@ -26,10 +26,10 @@ class NoisyCopies(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    rows: int = Field(5000, ge=50, le=10_000_000)
-    copies: int = Field(20, ge=1, le=10_000)
+    rows: int = Field(default=5000, ge=50, le=10_000_000)
+    copies: int = Field(default=20, ge=1, le=10_000)
     copied: tuple[Annotated[int, Field(ge=1, le=N_ORIGINALS)], ...] = (4, 5, 6)
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
 
     @field_validator("copied")
     @classmethod

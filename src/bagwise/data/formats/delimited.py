@@ -25,9 +25,9 @@ from bagwise.errors import BagwiseError
 # In order of preference: a comma also turns up in numbers, and a space in anything.
 _DELIMITERS = "\t;|, "
 _SAMPLE_CHARACTERS = 300_000
-_DECIMAL_SAMPLE_CELLS = 5000
-# Arrow pays for each column once a block, so wide tables need large blocks.
-_BLOCK_BYTES = 1 << 28
+_DECIMAL_SAMPLE_CELLS = 2000
+# Small blocks stay in the cache, but Arrow pays for each column once a block.
+_BLOCK_BYTES_A_COLUMN = 4096
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
 
 
@@ -42,7 +42,11 @@ class _Sample(NamedTuple):
 def read_delimited(path: Path, options: TableOptions) -> Source:
     text, encoding = read_text(path, options.encoding)
     if "\0" in text:
-        raise BagwiseError("The file is not a text table. Give its format with --format, or its --encoding.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise BagwiseError(
+            f"Line {line} holds a NUL character, so this is not plain text. Remove it, or give the file's "
+            "--format or --encoding."
+        )
     skipped = options.skip_rows or 0
     lines = _first_lines(text, skipped)
     sample = _best_sample(lines[skipped:], options)
@@ -154,11 +158,12 @@ def _parse(
     keys = [name for name in (options.target, options.fold, *options.group, *options.nominal) if name]
     as_text = set(matching(keys, names))
     ids = [str(place) for place in range(len(names))]
+    block_bytes = min(max(_BLOCK_BYTES_A_COLUMN * len(names), 1 << 20), 1 << 29)
     table = None
     try:
         table = pyarrow.csv.read_csv(
             body,
-            pyarrow.csv.ReadOptions(column_names=ids, use_threads=False, block_size=_BLOCK_BYTES),
+            pyarrow.csv.ReadOptions(column_names=ids, use_threads=False, block_size=block_bytes),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter, newlines_in_values=True, invalid_row_handler=skip_or_stop
             ),

@@ -12,7 +12,7 @@ SAMPLE_ROWS = 100
 
 
 def cell_texts(row: Sequence[Any]) -> list[str]:
-    return [tidy(cell if isinstance(cell, str) else level_text(cell)) for cell in row]
+    return [tidy(cell) if isinstance(cell, str) else level_text(cell) for cell in row]
 
 
 def names_target(row: list[str], options: TableOptions) -> bool:

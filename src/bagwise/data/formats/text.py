@@ -9,8 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import pyarrow as pa
+from bs4 import UnicodeDammit
 
 from bagwise.data import limits
 from bagwise.errors import BagwiseError
@@ -55,11 +55,11 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
-    candidates = [encoding] if encoding else ["utf_8", "utf_16", "utf_32", "cp1252"]
-    match = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=candidates, threshold=10).best()
-    if match is None:
-        raise BagwiseError(
-            f"The file is not text in {encoding or 'Unicode or Windows-1252'}. "
-            "Give its encoding with --encoding, or its format with --format."
-        )
-    return str(match), match.encoding
+    if not (content := read_bytes(path)):
+        raise BagwiseError("The file is empty.")
+    # A byte-order mark decides, and then the first encoding that fits. Guessing from letter frequencies
+    # would misread tables, which are mostly digits.
+    decoded = UnicodeDammit(content, [encoding] if encoding else [], user_encodings=["utf-8", "windows-1252"])
+    if encoding and decoded.original_encoding != encoding:
+        raise BagwiseError(f"--encoding: the file is not text in {encoding}.")
+    return decoded.unicode_markup or "", str(decoded.original_encoding)

@@ -25,6 +25,8 @@ def read_arff(path: Path, options: TableOptions) -> Source:
     ]
     n_attributes = sum(line[:10].lower() == "@attribute" for line in lines)
     check_size(len(lines) - n_attributes, n_attributes)
+    if not n_attributes:
+        raise BagwiseError("The file is empty, or is not ARFF: it declares no @attribute.")
     try:
         content = arff.load(iter(lines))
     except (arff.ArffException, ValueError, OverflowError, IndexError) as error:

@@ -1,0 +1,103 @@
+"""Time `read_dataset` beside the bare library call for each format, in CPU seconds.
+
+    python benchmarks/reading.py [--formats csv parquet] [--repeats 3]
+
+Ours includes choosing the layout, encoding the columns and the inspection. The bare call only parses.
+"""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+import arff
+import numpy as np
+import pandas as pd
+from sklearn.datasets import dump_svmlight_file, load_svmlight_file
+
+from bagwise.data.options import TableOptions
+from bagwise.data.reading import read_dataset
+
+
+def checklists(rng):
+    """20,000 rows by 175 columns: measurements with gaps, counts and categories."""
+    rows = 20_000
+    measurements = np.where(rng.random((rows, 120)) < 0.05, np.nan, rng.normal(size=(rows, 120)).round(4))
+    habitats = rng.choice(["bog", "forest", "meadow", "urban"], (rows, 15))
+    parts = measurements, rng.poisson(3, (rows, 40)), habitats
+    return pd.concat(map(pd.DataFrame, parts), axis=1, ignore_index=True)
+
+
+def genes(rng):
+    """200 rows by 20,000 columns."""
+    return pd.DataFrame(rng.lognormal(size=(200, 20_000)).round(4))
+
+
+def write_arff(frame, path):
+    kinds = {
+        name: sorted(set(column)) if column.dtype.kind == "O" else "NUMERIC" for name, column in frame.items()
+    }
+    content = {
+        "relation": "table",
+        "attributes": list(kinds.items()),
+        "data": frame.to_numpy(object).tolist(),
+    }
+    path.write_text(arff.dumps(content))
+
+
+def write_svmlight(frame, path):
+    values = frame.select_dtypes("number").fillna(0).to_numpy()
+    dump_svmlight_file(np.where(values > 1, values, 0), frame["label"] == "yes", str(path))
+
+
+# name: suffix, how to write, the bare call
+FORMATS = {
+    "csv": (".csv", lambda frame, path: frame.to_csv(path, index=False), pd.read_csv),
+    "csv-semicolons": (
+        ".csv",
+        lambda frame, path: frame.to_csv(path, index=False, sep=";", decimal=","),
+        lambda path: pd.read_csv(path, sep=";", decimal=","),
+    ),
+    "parquet": (".parquet", lambda frame, path: frame.to_parquet(path), pd.read_parquet),
+    "arff": (".arff", write_arff, lambda path: arff.loads(path.read_text())),
+    "svmlight": (".svm", write_svmlight, load_svmlight_file),
+    "excel": (
+        ".xlsx",
+        lambda frame, path: frame.iloc[:2000, -2000:].to_excel(path, index=False),
+        lambda path: pd.read_excel(path, engine="calamine"),
+    ),
+}
+
+
+def cpu_seconds(repeats, function, *arguments):
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        function(*arguments)
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    rng = np.random.default_rng(0)
+    print("| table | format | bare call, s | bagwise, s | ratio |\n| --- | --- | --- | --- | --- |")
+    for make in checklists, genes:
+        frame = make(rng).add_prefix("c")
+        frame = pd.concat([frame, pd.Series(rng.choice(["no", "yes"], len(frame)), name="label")], axis=1)
+        for name in arguments.formats:
+            suffix, write, bare_call = FORMATS[name]
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, "table" + suffix)
+                write(frame, path)
+                bare = cpu_seconds(arguments.repeats, bare_call, path)
+                ours = cpu_seconds(arguments.repeats, read_dataset, path, TableOptions(target="label"))
+            print(f"| {make.__name__} | {name} | {bare:.2f} | {ours:.2f} | {ours / bare:.2f} |", flush=True)
+    print("\nExcel takes at most 2,000 of the rows and columns, since writing a workbook is slow.")
+
+
+if __name__ == "__main__":
+    main()

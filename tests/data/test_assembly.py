@@ -1,0 +1,155 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pydantic import ValidationError
+from sample_tables import assert_same, birds, column, dense, flagged, read_content
+from scipy.sparse import csr_array, csr_matrix
+
+from bagwise.data.arrays import dataset_from_arrays
+from bagwise.data.inspection import describe_reading
+from bagwise.data.options import TableOptions
+from bagwise.errors import BagwiseError
+
+ROW = np.arange(24)
+
+
+@pytest.mark.parametrize(
+    ("labels", "names", "positions"),
+    [
+        (["+1", "-1", "+1"], ["-1", "+1"], [1, 0, 1]),
+        (["10", "2", "7"], ["2", "7", "10"], [2, 0, 1]),
+        (["1.0", "0", "1"], ["0", "1"], [1, 0, 1]),
+        (["TRUE", "false", "True"], ["False", "True"], [1, 0, 1]),
+        (["None", "mild", "=1+1"], ["=1+1", "None", "mild"], [1, 2, 0]),
+        (["+", "-", "-"], ["+", "-"], [0, 1, 1]),
+    ],
+)
+def test_classes_keep_their_own_names(labels, names, positions, tmp_path):
+    dataset = read_content(tmp_path, birds().assign(present=labels * 8))
+    assert (dataset.class_names, dataset.table.labels[:3].tolist()) == (names, positions)
+
+
+def test_unlabelled_rows_and_rare_classes_are_left_out_and_counted(tmp_path):
+    frame = birds()
+    frame.loc[[0, 1, 2], "present"] = [None, "maybe", "NA"]
+    dataset = read_content(tmp_path, frame, ignore="site")
+    assert column(dataset, "altitude").tolist() == frame["altitude"][3:].tolist()
+    assert describe_reading(dataset.notes)[1:] == [
+        "Used 21 of 24 rows, with 3 features and 2 classes of 'present'.",
+        "Rows left out because they have no label: 2.",
+        "Rows left out in classes too rare to split: 1 ('maybe').",
+        "Columns left out (ignored): 'site'.",
+    ]
+    assert read_content(tmp_path, frame, min_class_rows=1).class_names == ["maybe", "no", "yes"]
+
+
+def test_options_give_columns_their_roles(tmp_path):
+    frame = birds().assign(part=ROW // 3 % 2 * 8 + 2, code=["007", "7", "10"] * 8)
+    dataset = read_content(
+        tmp_path, frame, group="site", fold="part", order=["code", "hab*"], ignore="temp*", nominal="code"
+    )
+    assert dataset.feature_names == ["code", "habitat", "altitude"]
+    assert dataset.table.features.source.tolist() == [0, 1, 2]
+    assert column(dataset, "code")[:3].tolist() == [0, 2, 1]
+    assert dataset.folds[:7].tolist() == [0, 0, 0, 1, 1, 1, 0]
+
+
+def test_several_group_columns_form_one_key(tmp_path):
+    dataset = read_content(tmp_path, birds().assign(state=ROW // 12, route=ROW % 2), group=["state", "route"])
+    assert dataset.table.groups.tolist() == [0, 1] * 6 + [2, 3] * 6
+
+
+def test_a_missing_code_holds_everywhere_or_in_one_column(tmp_path):
+    frame = birds().assign(a=[-999.0, 0] * 12, b=[-999, 0] * 12, present=ROW % 2)
+    dataset = read_content(tmp_path, frame, missing=[-999, "a=0"])
+    assert np.isnan(column(dataset, "a")).all()
+    np.testing.assert_array_equal(column(dataset, "b"), [np.nan, 0] * 12)
+
+
+@pytest.mark.parametrize(
+    ("frame", "options", "message"),
+    [
+        (birds(), {"target": "presnet"}, "--target: .*Did you mean 'present'"),
+        (birds(), {"group": "SITE"}, "--group: .*Did you mean 'site'"),
+        (birds(), {"ignore": "zz*"}, "--ignore: .*The columns are 'site', "),
+        (birds(), {"missing": "altitud=0"}, "--missing: .*Did you mean 'altitude'"),
+        (birds(), {"target": None}, "--target"),
+        (birds(), {"ignore": "*"}, "No feature is left"),
+        (birds(), {"target": "temperature"}, "looks continuous"),
+        (birds(400).assign(present=np.arange(400) % 40), {}, "looks continuous"),
+        (birds(), {"target": "site"}, "too few to split"),
+        (birds().assign(present="yes"), {}, "single class: 'yes'"),
+        (birds().assign(present=["yes"] * 22 + ["no"] * 2), {}, "single class with at least 5 rows"),
+        (birds().assign(present=["yes", "Yes", "no"] * 8), {}, "nearly the same: 'Yes', 'yes'"),
+        (birds().assign(present=None), {}, "empty in every row"),
+        (birds(3000).assign(present=np.arange(3000) % 600), {"nominal": "present"}, "600 classes"),
+        (birds(8), {}, "Too few rows"),
+        (birds().assign(site=ROW % 3), {"group": "site"}, "too few groups"),
+        (birds(), {"group": "habitat"}, r"no value in 6 of the rows \(first in data row 4\)"),
+        (birds().assign(part=1), {"fold": "part"}, "must have 2 to"),
+        (birds().assign(part=ROW % 2), {"fold": "part", "group": "site"}, "more than one fold"),
+        (birds().assign(part=ROW < 3), {"fold": "part", "group": "site"}, "single group to train on"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_table_that_cannot_be_studied_is_refused(frame, options, message, tmp_path):
+    with pytest.raises(BagwiseError, match=message):
+        read_content(tmp_path, frame, **options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"taget": "y"},
+        {"target": "y", "group": "y"},
+        {"order": ["a", "a"]},
+        {"delimiter": ";;"},
+        {"encoding": "nope"},
+    ],
+)
+def test_options_are_validated(options):
+    with pytest.raises(ValidationError):
+        TableOptions(**options)
+
+
+def test_a_frame_gives_the_dataset_of_its_csv(tmp_path):
+    frame = birds().assign(day=pd.date_range("2024-01-01", periods=24), rain=ROW % 2 == 0, exact=np.sqrt(ROW))
+    frame.loc[[0, 1], "present"] = [None, "rare"]
+    frame.index = frame.index[::-1]
+    X = frame.drop(columns=["present", "site"])
+    found = dataset_from_arrays(X, frame["present"].reset_index(drop=True), frame["site"].tolist())
+    assert_same(found, read_content(tmp_path, frame, group="site"))
+
+
+@pytest.mark.parametrize("convert", [np.asarray, np.asfortranarray, np.ndarray.tolist, csr_array, csr_matrix])
+def test_arrays_give_the_dataset_of_their_csv_and_stay_untouched(convert, tmp_path):
+    values = np.column_stack([ROW % 5, np.where(ROW == 2, np.inf, ROW / 7)])
+    labels = np.where(ROW % 2, 10.0, 2.0)
+    X = convert(values.copy())
+    found = dataset_from_arrays(X, labels)
+    assert_same(
+        found, read_content(tmp_path, pd.DataFrame(values, columns=["x1", "x2"]).assign(present=labels))
+    )
+    assert np.isnan(dense(found)[2, 1])
+    assert flagged(found, "infinite") == ["x2"]
+    np.testing.assert_array_equal(X.toarray() if hasattr(X, "toarray") else X, values)
+
+
+def test_a_feature_may_share_the_name_of_the_labels():
+    X = pd.DataFrame({"y": ROW, "groups": ROW})
+    assert dataset_from_arrays(X, ROW % 2, ROW // 4).feature_names == ["y", "groups"]
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "message"),
+    [
+        (ROW, ROW % 2, "rows and columns"),
+        (ROW[:, None], ROW[1:] % 2, "one value for each of 24 rows"),
+        (ROW[:, None] * 1j, ROW % 2, "Complex"),
+        (pd.DataFrame({"a": [[1]] * 24}), ROW % 2, "lists"),
+        (np.empty((0, 2)), [], "Too few rows"),
+    ],
+)
+def test_bad_arrays_are_refused(X, y, message):
+    with pytest.raises(BagwiseError, match=message):
+        dataset_from_arrays(X, y)

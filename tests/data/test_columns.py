@@ -1,0 +1,97 @@
+import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bagwise.data.columns import Spelling, read_column
+from bagwise.data.encoding import Encoding
+from bagwise.errors import BagwiseError
+
+NAN = np.nan
+
+
+def read(cells, nominal=False, **spelling):
+    column = pd.Series(cells, index=range(1, len(cells) + 1), name="c")
+    return read_column(column, Spelling(**spelling), nominal=nominal)
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "values"),
+    [
+        (["1.5", " 2 ", "-3e2", "+.5"], "number", [1.5, 2, -300, 0.5]),
+        (["1,5", "1.234,5", "1.234", "1\u00a0234"], "number", [1.5, 1234.5, 1234, 1234]),
+        (["1,234.5", "1,234", "1'234"], "number", [1234.5, 1234, 1234]),
+        (["0,125", "1,250"], "number", [0.125, 1.25]),
+        (["12%", "$5", "-$5", "(7)", "3 €"], "number", [12, 5, -5, -7, 3]),
+        (["12 kg", "3.5 kg"], "number", [12, 3.5]),
+        (["1", "none", "Missing", "n/a", "--", None], "number", [1, NAN, NAN, NAN, NAN, NAN]),
+        (["05:30", "1:15 pm", "12:00 AM"], "number", [5.5, 13.25, 0]),
+        (["TRUE", "false", ""], "boolean", [1, 0, NAN]),
+        (["1970-01-02", "1970/02/01", "1970-01-01T18:00+06:00", "1970-03"], "date", [1, 31, 0.5, 59]),
+        (["13/01/1970", "02/01/1970"], "date", [12, 1]),
+        (["1/13/1970", "2/1/1970"], "date", [12, 31]),
+        (["02.01.1970", "03.01.1970"], "date", [1, 2]),
+        (["2 Jan 1970", "January 3, 1970", "04JAN1970"], "date", [1, 2, 3]),
+        ([datetime.date(1970, 1, 2), None], "date", [1, NAN]),
+        (["none", "mild", "NA"], "nominal", [1, 0, NAN]),
+        (["+", "-", "."], "nominal", [0, 1, NAN]),
+        (["AA", "Aa", "aa"], "nominal", [0, 1, 2]),
+        (["AABB", "AaBb", "aabb"], "nominal", [0, 1, 2]),
+        (["yes", "Yes", "no", "NO.", "yes", "no"], "nominal", [1, 1, 0, 0, 1, 0]),
+        (["1_2", "2_1"], "nominal", [0, 1]),
+        (["1st", "2nd", "11th"], "nominal", [1, 2, 0]),
+    ],
+)
+def test_text_is_read_as_what_it_means(cells, kind, values):
+    column = read(cells)
+    assert column.kind == kind
+    np.testing.assert_array_equal(column.values, values)
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["1", "2", "high", "3"], r"mostly numbers, but also 'high' \(first in data row 3\)"),
+        (["0", "0", "0", "oops"], "'oops'"),
+        (["1.1", "2.2", *["not taken"] * 9], "'not taken'"),
+        (["1", "2", "<0.5"], "'<0.5'"),
+        (["1.5", "2.5", "3,5"], "'3,5'"),
+        (["1,234", "999"], "decimals or thousands"),
+        (["01/02/2024", "03/04/2024"], "'01/02/2024' is ambiguous"),
+        (["13/01/2024", "01/13/2024"], "puts the day first"),
+        (["2024-01-01", "2024-01-02", "2024-02-31"], "mostly dates, but also '2024-02-31'"),
+    ],
+)
+def test_doubtful_text_is_refused(cells, message):
+    with pytest.raises(BagwiseError, match=message):
+        read(cells)
+
+
+def test_options_settle_doubtful_text():
+    assert read(["1,234"], decimal=".").values == [1234]
+    assert read(["1,234"], decimal=",").values == [1.234]
+    assert read(["01/02/1970"], dates="day-first").values == [31]
+    assert read(["01/02/1970"], dates="month-first").values == [1]
+    np.testing.assert_array_equal(
+        read(["1", "x", "-9.0"], missing=frozenset(["x", "-9"])).values, [1, NAN, NAN]
+    )
+    assert read(["2", "10", "X", "x"], nominal=True).levels == ["10", "2", "X", "x"]
+
+
+def test_an_encoding_keeps_its_levels_for_new_rows():
+    fitted = pd.DataFrame(
+        {"n": [1, 2], "text": ["b", "a"], "code": pd.Categorical([2, 10]), "flag": [True, False]}
+    )
+    encoding = Encoding.fit(fitted)
+    assert encoding.levels == {1: ["a", "b"], 2: ["10", "2"]}
+    new = pd.DataFrame(
+        {"n": pd.array([None, 3]), "text": ["new", "b"], "code": [2.0, NAN], "flag": [None, True]}
+    )
+    features = encoding.apply(new)
+    np.testing.assert_array_equal(features.values, [[NAN, NAN, 1, NAN], [3, 1, NAN, 1]])
+    assert features.nominal.tolist() == [False, True, True, False]
+    with pytest.raises(BagwiseError, match="'n' should hold numbers"):
+        encoding.apply(new.assign(n=["x", "y"]))
+    with pytest.raises(BagwiseError, match="4 are expected"):
+        encoding.apply(new[["n"]])

@@ -18,7 +18,6 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from bagwise import RLSClassifier, RLSEnsembleClassifier
 from bagwise.data.table import Features
 from bagwise.errors import BagwiseError
-from bagwise.kernels.calibration import Goal
 from bagwise.kernels.members import draw_member
 from bagwise.kernels.points import Encoder
 from bagwise.kernels.ridge import leave_out_path, solve_and_leave_out
@@ -125,7 +124,7 @@ def test_the_ensemble_is_the_mean_of_its_members():
     )
     outputs, is_out = [], []
     for member in range(12):
-        rows, out = draw_member(Goal(y, 2), 0.4, derive_seed(derive_seed(0, 0, 0), member))
+        rows, out = draw_member(np.arange(120), 0.4, derive_seed(derive_seed(0, 0, 0), member))
         assert len(rows) == 48 and not out[rows].any() and out.sum() == 72
         outputs.append(
             KernelRidge(alpha=0.1, kernel="rbf", gamma=2).fit(X[rows], signs(y[rows], 2)).predict(X)

@@ -41,6 +41,15 @@ class Goal:
         return np.where(self.labels[:, None] == classes, 1.0, -1.0)
 
     @cached_property
+    def units(self) -> np.ndarray:
+        """Codes 0, 1, 2... of what is left out together: groups where there are any, else rows."""
+        return (
+            np.arange(len(self.labels))
+            if self.groups is None
+            else np.unique(self.groups, return_inverse=True)[1]
+        )
+
+    @cached_property
     def weights(self) -> np.ndarray:
         """Each row's share of the score."""
         weights = 1 / np.bincount(self.labels)[self.labels] if self.balanced else np.ones(len(self.labels))

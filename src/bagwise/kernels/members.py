@@ -90,12 +90,10 @@ class _Votes:
         return [goal.loss(means, shared + goal.weights @ between / size) for size in sizes]
 
 
-def draw_member(goal: Goal, fraction: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """A member's rows, and a mask of the rows out of its bag: those of the groups that it has not seen."""
-    n_rows = len(goal.labels)
-    unit = np.arange(n_rows) if goal.groups is None else np.unique(goal.groups, return_inverse=True)[1]
-    turn = np.random.default_rng(seed).permutation(unit.max() + 1)[unit]
-    rows = np.argsort(turn, kind="stable")[: max(1, round(fraction * n_rows))]
+def draw_member(units: np.ndarray, fraction: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """A member's rows, and a mask of the rows out of its bag: those of the `units` that it has not seen."""
+    turn = np.random.default_rng(seed).permutation(units.max() + 1)[units]
+    rows = np.argsort(turn, kind="stable")[: max(1, round(fraction * len(units)))]
     return np.sort(rows), turn > turn[rows[-1]]
 
 
@@ -103,7 +101,7 @@ def _try_members(gram: Gram, goal: Goal, fraction: float, alphas: Sequence[float
     """The votes of a small ensemble for each alpha. Every trial draws the same samples."""
     votes = [_Votes(goal) for _ in alphas]
     for member in range(ceil(_TRIAL_VOTES / (1 - min(fraction, 0.9)))):
-        rows, is_out = draw_member(goal, fraction, derive_seed(seed, member))
+        rows, is_out = draw_member(goal.units, fraction, derive_seed(seed, member))
         square, out = gram.square(rows), np.flatnonzero(is_out)
         coefficients = np.hstack([solve(square.copy(), goal.targets[rows], alpha) for alpha in alphas])
         for tally, outputs in zip(
@@ -172,7 +170,7 @@ def fit_ensemble(
         own = shared
         if plan.random_widths:
             own = Gram(replace(plan.kernel, width=plan.kernel.width * factors[member]), gram.points)
-        rows, is_out = draw_member(goal, plan.fraction, derive_seed(seed, member))
+        rows, is_out = draw_member(goal.units, plan.fraction, derive_seed(seed, member))
         coefficients = solve(own.square(rows), goal.targets[rows], plan.alpha)
         out = np.flatnonzero(is_out & is_judged)
         return own.kernel, rows, coefficients, out, own.outputs(out, rows, coefficients)

@@ -47,7 +47,7 @@ def leave_out_path(
 
 
 def _cholesky(matrix: np.ndarray, alpha: float) -> np.ndarray:
-    matrix[np.diag_indices_from(matrix)] += alpha
+    matrix.flat[:: len(matrix) + 1] += alpha
     # The transpose of a symmetric C array is the same matrix in Fortran order, so LAPACK needs no copy.
     factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
     if failed:

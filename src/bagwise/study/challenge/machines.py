@@ -1,6 +1,7 @@
 """The kernel machines that the study compares, and the one cross-validation that tunes them all."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -90,11 +91,18 @@ def member_outputs(
 ) -> np.ndarray:
     """(test rows, members). As in the talk, members have the least regularisation that gives a solution."""
     coefficients = np.zeros((len(among), n_members))
-    for member in range(n_members):
-        rows, _ = draw_member(goal, fraction, derive_seed(seed, member))
+    for member, rows in enumerate(_member_rows(len(among), fraction, n_members, seed)):
         square = among.take(rows, axis=0).take(rows, axis=1)
         coefficients[rows, member] = solve(square, goal.targets[rows], MINIMAL_ALPHA)[:, 0]
     return across @ coefficients
+
+
+@lru_cache(maxsize=16)
+def _member_rows(n_rows: int, fraction: float, n_members: int, seed: int) -> list[np.ndarray]:
+    """Every fold and width asks for the same samples, and drawing a small one costs as much as solving it."""
+    return [
+        draw_member(np.arange(n_rows), fraction, derive_seed(seed, member))[0] for member in range(n_members)
+    ]
 
 
 def ensemble_of(uses: int, seed: int) -> Machine:

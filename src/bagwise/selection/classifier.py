@@ -48,7 +48,8 @@ def learner_of(classifier: Any) -> Learner:
 
 
 class ClassifierLearner:
-    """Nominal columns become indicators, and missing numbers the median where the classifier cannot take them.
+    """Nominal columns become indicators, and missing numbers the median where the classifier cannot take
+    them.
 
     Both are learned from each training sample alone. A classifier without probabilities gives 0 or 1.
     """
@@ -87,7 +88,8 @@ class _ClassifierTrainer:
         except (ValueError, TypeError) as error:
             raise BagwiseError(f"The learner {self._classifier!r} failed on this table: {error}") from error
         if not np.isfinite(probabilities).all():
-            # Some classifiers divide by zero on constant columns. They then know no more than the class shares.
+            # Some classifiers divide by zero on constant columns. They then know no more than
+            # the class shares.
             probabilities[~np.isfinite(probabilities).all(axis=1)] = sample.class_shares()
         return probabilities
 

@@ -14,8 +14,8 @@ _BLOCK = 1 << 21
 class Correlations(NamedTuple):
     """By column: the share of the one-hot label's variance that it explains, and the terms fitted to do so.
 
-    A number fits one slope, and one more term if it has missing values. A nominal column fits one term for each
-    level after the first, missing included. A constant column fits none.
+    A number fits one slope, and one more term if it has missing values. A nominal column fits one term for
+    each level after the first, missing included. A constant column fits none.
     """
 
     r_squared: np.ndarray
@@ -23,7 +23,10 @@ class Correlations(NamedTuple):
 
 
 def rank_by_correlation(table: Table) -> Ranking:
-    """Scores are adjusted R^2, which does not reward many levels. Constant columns score NaN, and come last."""
+    """Scores are adjusted R^2, which does not reward many levels.
+
+    Constant columns score NaN, and come last.
+    """
     r_squared, terms = correlations(table)
     spare = table.n_rows - 1 - terms
     # A column with a level for every row fits any label, and so says nothing about this one.
@@ -33,8 +36,8 @@ def rank_by_correlation(table: Table) -> Ranking:
     return Ranking(np.argsort(-scores.round(12), kind="stable"), scores)
 
 
-def significant_count(table: Table, order: np.ndarray, false_discovery_rate: float = 0.05) -> int:
-    """How many of the first columns of `order` to keep: as many as pass an F test, by Benjamini and Hochberg."""
+def significant_count(table: Table, false_discovery_rate: float = 0.05) -> int:
+    """How many columns pass an F test, by Benjamini and Hochberg's rule. At least one."""
     from scipy import stats
 
     r_squared, terms = correlations(table)
@@ -44,7 +47,7 @@ def significant_count(table: Table, order: np.ndarray, false_discovery_rate: flo
     p_values = np.ones(table.n_columns)
     shape = terms[tested] * contrasts / 2, spare[tested] * contrasts / 2
     p_values[tested] = stats.beta.sf(r_squared[tested], *shape)
-    return max(1, int((stats.false_discovery_control(p_values)[order] <= false_discovery_rate).sum()))
+    return max(1, int((stats.false_discovery_control(p_values) <= false_discovery_rate).sum()))
 
 
 def correlations(table: Table) -> Correlations:
@@ -109,6 +112,6 @@ def _fit_levels(codes: np.ndarray, residuals: np.ndarray) -> tuple[float, int]:
 
 
 def _share(products: np.ndarray, squares: np.ndarray) -> np.ndarray:
-    """The sum of squares that each regressor explains, from its products with the residuals of every class."""
+    """The sum of squares that each regressor explains, from its products with each class's residuals."""
     summed = np.einsum("ij,ij->i", products, products)
     return np.divide(summed, squares, out=np.zeros(len(summed)), where=squares > 0)

@@ -45,7 +45,8 @@ def rank_forward(
     """A chosen column's score is the validation error once it is added. Ties go to the earlier column.
 
     Columns that the plan screens out or does not reach follow in order of correlation, and score NaN.
-    checkpoint: each step is saved there, and a later call with the same table, learner and seed resumes from it.
+    checkpoint: each step is saved there, and a later call with the same table, learner and seed resumes from
+        it.
     """
     plan = plan or forward_plan(table.n_columns)
     fallback = (

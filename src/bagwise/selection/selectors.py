@@ -32,8 +32,8 @@ class RankingSelector(SelectorMixin, BaseEstimator):
         table, wanted = read_training(self, X, y, groups), self.n_features_to_select
         if wanted != "auto" and not (isinstance(wanted, Integral) and 1 <= int(wanted) <= table.n_columns):
             raise BagwiseError(
-                f"n_features_to_select must be 'auto' or a whole number from 1 to n_features={table.n_columns}, "
-                f"not {wanted!r}."
+                "n_features_to_select must be 'auto' or a whole number from 1 to "
+                f"n_features={table.n_columns}, not {wanted!r}."
             )
         if table.n_classes < 2:
             raise BagwiseError("Selection needs at least two classes, but y has only one class.")
@@ -43,7 +43,10 @@ class RankingSelector(SelectorMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Any:
-        """The kept columns, in their original order. A DataFrame stays one, so that its text columns stay nominal."""
+        """The kept columns, in their original order.
+
+        A DataFrame stays one, so that its text columns stay nominal.
+        """
         if not isinstance(X, pd.DataFrame):
             return super().transform(X)
         support = self.get_support()
@@ -70,7 +73,10 @@ class RankingSelector(SelectorMixin, BaseEstimator):
 
 
 class CorrelationSelector(RankingSelector):
-    """Ranks by adjusted R^2 with the one-hot label. "auto" keeps as many as pass an F test at 5% false discoveries."""
+    """Ranks by adjusted R^2 with the one-hot label.
+
+    "auto" keeps as many as pass an F test at 5% false discoveries.
+    """
 
     def __init__(self, n_features_to_select: int | str = "auto") -> None:
         self.n_features_to_select = n_features_to_select
@@ -79,14 +85,14 @@ class CorrelationSelector(RankingSelector):
         return rank_by_correlation(table)
 
     def _automatic_size(self, table: Table, ranking: Ranking) -> int:
-        return significant_count(table, ranking.order)
+        return significant_count(table)
 
 
 class ForwardSelector(RankingSelector):
     """Adds, one at a time, the feature with which `estimator` has the least squared error on held-out rows.
 
-    Given a number, it tries every column for that many steps. "auto" follows the study's plan, which screens a wide
-    table by correlation first, and keeps the step with the least error.
+    Given a number, it tries every column for that many steps. "auto" follows the study's plan, which screens
+    a wide table by correlation first, and keeps the step with the least error.
     """
 
     def __init__(

@@ -4,7 +4,7 @@ A fully grown tree splits on nearly every column somewhere, so being used at all
 *leading* copy of a feature is the one whose splits lower the Gini impurity most.
 """
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -90,10 +90,9 @@ def _copy_columns(dataset: Dataset) -> np.ndarray:
 
 
 def _gains_by_tree(ensemble: "Ensemble") -> np.ndarray:
-    from bagwise.trees.ensemble import Batch
+    from bagwise.trees.ensemble import gini_decreases
 
-    alone = (Batch(tree, np.array([0, len(tree.nodes)])) for tree in ensemble.trees)
-    return np.array([replace(ensemble, batches=[batch]).importances() for batch in alone])
+    return np.array([np.bincount(*gini_decreases(tree), ensemble.n_columns) for tree in ensemble.trees])
 
 
 def disagreement(gains: np.ndarray) -> float:

@@ -49,7 +49,7 @@ class Point:
     @classmethod
     def load(cls, path: Path) -> Self:
         arrays, facts = load_archive(path)
-        return cls(**facts, **arrays)
+        return cls(**{**arrays, **facts})
 
 
 def measure_point(

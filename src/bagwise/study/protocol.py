@@ -47,8 +47,8 @@ class Protocol:
     def reorders(self, ordering: str, n_rows: int) -> bool:
         """Whether inner validation orders the features again on each of its own training sets.
 
-        Without that it favours the sizes at which an ordering has overfitted. `forward` is too dear for it, except
-        on a user's table with few rows, which is also where it overfits.
+        Without that it favours the sizes at which an ordering has overfitted. `forward` is too dear for it,
+        except on a user's table with few rows, which is also where it overfits.
         """
         return ordering in ("correlation", "forest") or (
             ordering == "forward" and self.whole_folds and n_rows <= _FEW_ROWS

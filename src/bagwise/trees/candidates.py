@@ -6,6 +6,7 @@ import numpy as np
 
 from bagwise.data.table import Features, Table
 from bagwise.threads import map_in_order, thread_count
+from bagwise.trees.cells import index_cells
 from bagwise.trees.columns import Columns
 from bagwise.trees.entries import ENTRY
 from bagwise.trees.grafting import Candidates, Standing, Test, add_candidate_predictions
@@ -21,7 +22,7 @@ _MOST_SUMS = 1 << 23
 
 
 class SharedTrees:
-    """Gives the very predictions of `Grower.fit_predict`, for the chosen columns plus each candidate in turn."""
+    """The very predictions of `Grower.fit_predict`, for the chosen columns plus each candidate."""
 
     def __init__(self, training: Table, test: Features, settings: TreeSettings, seed: int) -> None:
         self._training, self._test = training, Columns.of(test)
@@ -35,9 +36,7 @@ class SharedTrees:
     def predictions(
         self, chosen: np.ndarray, candidates: np.ndarray, n_jobs: int | None
     ) -> Iterator[np.ndarray]:
-        table = sort_table(self._training, np.sort(chosen))._replace(
-            default_ranks=self._by_column.default_ranks
-        )
+        table = sort_table(self._training, np.sort(chosen))._replace(defaults=self._by_column.defaults)
         n_sums = len(candidates) * self._test.n_rows * self._training.n_classes
         n_groups = min(
             len(candidates), thread_count(n_jobs) * (1 + n_sums // (_MOST_SUMS * thread_count(n_jobs)))
@@ -55,7 +54,7 @@ class SharedTrees:
         # A graft's nodes come after those of the standing tree.
         n_nodes, longest_list = 4 * n_rows, len(table.entries) + 2 * n_rows
         work = allocate_workspace(
-            table, n_classes, self._n_levels, room * (4 * longest_list + 4096)
+            table, index_cells(table), n_classes, self._n_levels, room * (4 * longest_list + 4096)
         )._replace(
             kept=np.empty(room * 16 * longest_list, ENTRY), kept_spans=np.empty((n_nodes, 2), np.int64)
         )

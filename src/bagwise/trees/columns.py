@@ -5,11 +5,14 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bagwise.data.table import Features
-from bagwise.trees.compiling import inline_kernel, inner_kernel
+from bagwise.trees.compiling import inline_kernel, inner_kernel, keep_apart
 
 
 class Columns(NamedTuple):
-    """Column c is `values[starts[c]:starts[c + 1]]`: every row's value, or else those of the matching `rows`."""
+    """Column c is `values[starts[c]:starts[c + 1]]`.
+
+    It has every row's value, or else those of the matching `rows`.
+    """
 
     n_rows: int
     starts: np.ndarray
@@ -24,37 +27,35 @@ class Columns(NamedTuple):
             starts, rows, values = matrix.indptr, matrix.indices, matrix.data
         else:
             starts, rows, values = np.arange(features.n_columns + 1) * features.n_rows, (), matrix.ravel("F")
-        arrays = (starts, np.int64), (rows, np.int32), (values, np.float64), (features.nominal, np.bool_)
+        arrays = (starts, np.int64), (rows, np.uint32), (values, np.float64), (features.nominal, np.bool_)
         # One layout, so that read-only or strided input does not compile the engine a second time.
         return cls(features.n_rows, *(np.require(array, dtype, "CWA") for array, dtype in arrays))
 
 
 @inline_kernel
-def read_column(columns: Columns, column: int, rows: np.ndarray, out: np.ndarray, zeros: np.ndarray) -> None:
-    """Write the values of `rows` to `out`. `zeros` is scratch with a place for every row."""
+def open_column(columns: Columns, column: int, rows: np.ndarray, spread: np.ndarray) -> tuple[np.ndarray]:
+    """An array in which `rows` find their values: the column itself, or `spread` filled from a sparse one.
+
+    It comes in a tuple because a kernel without reference counts may not return a bare array.
+    """
     start, stop = columns.starts[column], columns.starts[column + 1]
-    values = columns.values[start:stop]
-    if len(values) == columns.n_rows:
-        for i in range(len(rows)):
-            out[i] = values[rows[i]]
-    else:
-        _read_sparse(columns.rows[start:stop], values, rows, out, zeros)
+    if stop - start == columns.n_rows:
+        return (columns.values[start:stop],)
+    _spread(columns.rows[start:stop], columns.values[start:stop], rows, spread)
+    return (spread,)
 
 
 @inner_kernel
-def _read_sparse(
-    stored: np.ndarray, values: np.ndarray, rows: np.ndarray, out: np.ndarray, zeros: np.ndarray
-) -> None:
-    if len(stored) > 16 * len(rows):
-        for i in range(len(rows)):
-            out[i] = _look_up(stored, values, rows[i])
+def _spread(stored: np.ndarray, values: np.ndarray, rows: np.ndarray, spread: np.ndarray) -> None:
+    keep_apart()
+    if len(stored) > 32 * len(rows):
+        for row in rows:
+            spread[row] = _look_up(stored, values, row)
         return
-    for i in range(len(stored)):
-        zeros[stored[i]] = values[i]
     for i in range(len(rows)):
-        out[i] = zeros[rows[i]]
+        spread[rows[i]] = 0.0
     for i in range(len(stored)):
-        zeros[stored[i]] = 0.0
+        spread[stored[i]] = values[i]
 
 
 @inline_kernel

@@ -9,10 +9,18 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import binding
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.extending import intrinsic
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels cast with this, since numba's `int` leaves a number unsigned. Cast a constant argument too, or numba
+# compiles the callee once more for that very value.
+signed = cast(Callable[[Any], int], np.int64)
 
 
 def _cache_folder() -> Path:
@@ -41,12 +49,23 @@ def _cache_folder() -> Path:
 CACHE_FOLDER = _cache_folder()
 
 
-def _compile(function: Function, **options: Any) -> Function:
+class _QuickCache(FunctionCache):
+    """Loads machine code without importing numba's compiler, which is a third of a job's start."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
+def _compile(function: Function, cached: bool = False, **options: Any) -> Function:
     # numba picks a function's cache when it is decorated, so the setting need not outlive that moment.
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
     try:
-        jit = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
-        return cast(Function, jit(function))
+        compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+        if cached:
+            compiled._cache = _QuickCache(function)
+        return cast(Function, compiled)
     finally:
         numba.config.CACHE_DIR = users_folder
 
@@ -56,12 +75,13 @@ def kernel(function: Function) -> Function:
 
     Without numba's runtime it keeps no reference counts, which would cost more than a small node's split.
     """
-    return _compile(function, cache=True, _nrt=False)
+    return _compile(function, cached=True, _nrt=False)
 
 
 def inner_kernel(function: Function) -> Function:
     """A `kernel` that only other kernels call. Leaving out its Python wrapper halves the compile time."""
-    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+    # Left unset, `forceinline` would be inherited from the caller.
+    return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=False)
 
 
 def inline_kernel(function: Function) -> Function:
@@ -71,4 +91,20 @@ def inline_kernel(function: Function) -> Function:
 
 def allocating_kernel(function: Function) -> Function:
     """Compile a function that Python calls and that makes arrays."""
-    return _compile(function, cache=True)
+    return _compile(function, cached=True)
+
+
+def _keep_apart(typing_context: Any) -> Any:
+    """Stop the calling kernel from being inlined.
+
+    A hot loop inside a large function runs out of registers.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.function.attributes.add("noinline")
+        return context.get_dummy_value()
+
+    return numba.types.none(), generate
+
+
+keep_apart = cast(Callable[[], None], intrinsic(_keep_apart))

@@ -21,14 +21,20 @@ class Batch(NamedTuple):
     starts: np.ndarray
 
     def copy(self) -> Self:
-        *by_node, levels = self.trees
-        return type(self)(
-            Tree(*(array[: self.starts[-1]].copy() for array in by_node), levels.copy()), self.starts
-        )
+        used = (array[: self.starts[-1]] for array in self.trees[:-1])
+        return type(self)(Tree._make(map(np.copy, [*used, self.trees.levels])), self.starts)
 
     def writable(self) -> Self:
         """A model loaded as a read-only memory map would otherwise compile the kernels a second time."""
         return self if all(array.flags.writeable for array in self.trees) else self.copy()
+
+
+def gini_decreases(tree: Tree) -> tuple[np.ndarray, np.ndarray]:
+    """For each inner node: its column, and its Gini decrease times its weight."""
+    purity = np.einsum("ij,ij->i", tree.counts, tree.counts) / tree.nodes["weight"]
+    inner = np.flatnonzero(tree.nodes["left"])
+    left = tree.nodes["left"][inner]
+    return tree.nodes["column"][inner], np.maximum(purity[left] + purity[left + 1] - purity[inner], 0)
 
 
 @dataclass(frozen=True)
@@ -98,14 +104,10 @@ class Ensemble:
         return np.divide(sums, votes, out=np.full_like(sums, np.nan), where=votes > 0)
 
     def importances(self) -> np.ndarray:
-        """Each column's Gini decrease, times the weight of the nodes that it splits, summed over the trees."""
+        """Each column's `gini_decreases`, summed over the trees."""
         totals = np.zeros(self.n_columns)
         for tree in self.trees:
-            purity = np.einsum("ij,ij->i", tree.counts, tree.counts) / tree.nodes["weight"]
-            inner = np.flatnonzero(tree.nodes["left"])
-            left = tree.nodes["left"][inner]
-            gains = np.maximum(purity[left] + purity[left + 1] - purity[inner], 0)
-            np.add.at(totals, tree.nodes["column"][inner], gains)
+            np.add.at(totals, *gini_decreases(tree))
         return totals
 
     def _leaves(self, features: Features) -> Iterator[tuple[Tree, np.ndarray]]:

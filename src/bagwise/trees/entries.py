@@ -4,13 +4,15 @@ An *entry* says that some weight of one class has one value in one column. A nod
 the order of their `tag`, for all columns at once. Two things keep the list short:
 
 - Each column's most common value, its *default*, is left out. Dense, one-hot and sparse data then look alike.
-  The values below the default ascend towards it, and those above descend towards it. Each of these two runs is a
-  *ramp*, and every prefix of a ramp is one side of a split, so the default's own counts are never needed.
-- Rows with the same value and class may share an entry. The list is then a histogram, and a node's larger child
-  is found by subtracting the smaller.
+  The values below the default ascend towards it, and those above descend towards it. Each of these two runs
+  is a *ramp*, and every prefix of a ramp is one side of a split, so the default's own counts are never
+  needed.
+- Rows with the same value and class may share an entry. The list is then a histogram, and a node's larger
+  child is found by subtracting the smaller.
 
 An entry's `load` holds its weight and its *slot*: the place in a scratch array that tells how much of that
-weight moves to the smaller child. An entry of one row uses the row's number, and shared entries come after those.
+weight moves to the smaller child. An entry of one row uses the row's number, and shared entries come after
+those.
 """
 
 import numpy as np

@@ -37,9 +37,11 @@ class TreeModel(ClassifierMixin, BaseEstimator):
         )
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """X: an array, a sparse matrix or a DataFrame, whose text and category columns are nominal. NaN is missing.
+        """X: an array, a sparse matrix or a DataFrame, whose text and category columns are nominal. NaN is
+        missing.
 
-        sample_weight: a weight of 2 counts as two rows. Weights whose mean is under 1 are scaled up to that mean.
+        sample_weight: a weight of 2 counts as two rows. Weights whose mean is under 1 are scaled up to that
+            mean.
         """
         settings = self.as_learner().settings
         table = read_training(self, X, y)
@@ -108,8 +110,8 @@ class BaggedTreesClassifier(TreeModel):
     """The mean of trees grown on bootstrap samples. The results do not depend on `n_jobs`.
 
     max_features: columns drawn at each split. None tries all, and "sqrt" gives a random forest.
-    oob_score: set `oob_decision_function_` (NaN for a row that every tree drew) and the accuracy `oob_score_`.
-    The other parameters are those of `TreeClassifier`.
+    oob_score: set `oob_decision_function_` (NaN for a row that every tree drew) and the accuracy
+    `oob_score_`. The other parameters are those of `TreeClassifier`.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {

@@ -1,8 +1,9 @@
 """Sharing trees between the candidates of a forward-selection step.
 
-The tree for the chosen columns plus one candidate equals the tree for the chosen columns alone, down to the first
-nodes where the candidate beats the split that stands. So only the candidate's list is passed down the standing
-tree, and only what lies below those nodes is grown again. The result is the very tree that a fresh start gives.
+The tree for the chosen columns plus one candidate equals the tree for the chosen columns alone, down to the
+first nodes where the candidate beats the split that stands. So only the candidate's list is passed down the
+standing tree, and only what lies below those nodes is grown again. The result is the very tree that a fresh
+start gives.
 """
 
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.trees.columns import Columns
-from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
+from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel, signed
 from bagwise.trees.entries import first_from
 from bagwise.trees.growing import (
     can_split,
@@ -69,17 +70,14 @@ def add_candidate_predictions(
     standing: Standing,
     test: Test,
 ) -> None:
-    """For each candidate, add up the predictions of one tree for each seed, grown on it and the chosen columns."""
-    n_usable = 0
-    for usable in sample.usable:
-        n_usable += usable
-    used, router, zero = work.used[0], test.router, np.int64(0)
+    """For each candidate, add up the predictions of each seed's tree on it and the chosen columns."""
+    used, router, zero = work.used[0], test.router, signed(0)
     for seed in seeds:
         used.levels = used.kept = 0
         used.keeping = True
         tree = grow_tree(chosen, sample, seed, rules, work, room)
         used.keeping = False
-        finish_tree(tree, zero, n_usable, rules, work)
+        finish_tree(tree, zero, sample.n_usable, rules, work)
         n_nodes, n_levels, rows = len(tree.nodes), used.levels, work.router.rows[: tree.nodes[0].stop]
         for number in range(n_nodes):
             router.spans[number, 0] = router.spans[number, 1] = 0
@@ -93,9 +91,9 @@ def add_candidate_predictions(
             used.nodes, used.levels = n_nodes, n_levels
             n_grafted = _graft(room, column, chosen, candidates.table, rules, work, standing.grafted)
             tree = part_of(room, zero, used.nodes)
-            finish_tree(tree, n_nodes, n_usable + candidates.usable[column], rules, work)
+            finish_tree(tree, n_nodes, sample.n_usable + candidates.usable[column], rules, work)
             for number in standing.grafted[:n_grafted]:
-                route_below(tree, np.int64(number), test.columns, router)
+                route_below(tree, signed(number), test.columns, router)
             add_leaves(tree.probabilities, router.leaves, test.sums[index])
             for number in standing.grafted[:n_grafted]:
                 room.nodes[number] = standing.nodes[number]
@@ -114,8 +112,11 @@ def _graft(
     work: Workspace,
     grafted: np.ndarray,
 ) -> int:
-    """Regrow the tree below each highest node that `column` wins. Lists those nodes, and gives their number."""
-    root, state, pending = np.int64(0), work.search.state[0], work.pending
+    """Regrow the tree below each highest node that `column` wins.
+
+    Lists those nodes, and gives their number.
+    """
+    root, state, pending = signed(0), work.search.state[0], work.pending
     if not can_split(tree, root, rules):
         return 0
     entries = candidates.entries[candidates.starts[column] : candidates.starts[column + 1]]

@@ -9,6 +9,7 @@ import numpy as np
 from bagwise.data.table import Features, Table
 from bagwise.errors import BagwiseError
 from bagwise.threads import map_in_order, thread_count
+from bagwise.trees.cells import index_cells
 from bagwise.trees.columns import Columns
 from bagwise.trees.ensemble import Batch, Ensemble
 from bagwise.trees.growing import grow_trees
@@ -20,7 +21,8 @@ from bagwise.trees.workspace import OutOfRoomError, Rules, Workspace, allocate_t
 
 Result = TypeVar("Result")
 
-# Small trees are grown several to a call, to spread its overhead, but no more than stay in the processor's cache.
+# Small trees are grown several to a call, to spread its overhead, but no more than stay in the
+# processor's cache.
 _ROWS_PER_BATCH = 4000
 
 
@@ -62,6 +64,7 @@ class Grower:
         self._n_classes = table.n_classes
         self._rules = rules_of(settings, table.n_columns)
         self._table = sort_table(table, by_column=self._rules.drawn_columns > 0)
+        self._cells = index_cells(self._table)
         self._n_levels = count_levels(table.features)
         self._batch_size = int(np.clip(_ROWS_PER_BATCH // table.n_rows, 1, settings.n_trees))
         self._thread = threading.local()
@@ -115,7 +118,7 @@ class Grower:
             n_rows, n_nodes = len(self._table.labels), 2 * len(self._table.labels) * self._batch_size
             longest_list = n_rows if self._rules.drawn_columns else len(self._table.entries)
             work = allocate_workspace(
-                self._table, self._n_classes, self._n_levels, room * (4 * longest_list + 4096)
+                self._table, self._cells, self._n_classes, self._n_levels, room * (4 * longest_list + 4096)
             )
             self._thread.buffers = work, allocate_trees(n_nodes, self._n_classes, room * n_nodes)
             self._thread.room = room

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
+from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel, signed
 from bagwise.trees.drawing import scan_drawn_columns
 from bagwise.trees.hashing import ROOT_PATH, hashed
-from bagwise.trees.lists import clear_moving, copy_entries, divide, mark_moving, take_moving
+from bagwise.trees.lists import clear_moving, copy_entries, drop_moving, mark_moving, take_moving
 from bagwise.trees.nodes import Tree, part_of
 from bagwise.trees.sampling import Sample, weigh_rows
 from bagwise.trees.smoothing import set_plain_probabilities, set_smoothed_probabilities, weigh_evidence
@@ -31,16 +31,15 @@ def grow_trees(
     trees: Tree,
     starts: np.ndarray,
 ) -> None:
-    """Grow one tree for each seed, end to end in `trees`. Tree t gets the nodes `starts[t]` to `starts[t + 1]`."""
-    n_usable = 0
-    for usable in sample.usable:
-        n_usable += usable
+    """Grow one tree for each seed, end to end in `trees`.
+
+    Tree t gets the nodes `starts[t]` to `starts[t + 1]`.
+    """
     starts[0] = work.used[0].levels = 0
     for number in range(len(seeds)):
-        tree = grow_tree(
-            table, sample, seeds[number], rules, work, part_of(trees, starts[number], len(trees.nodes))
-        )
-        finish_tree(tree, np.int64(0), n_usable, rules, work)
+        room = part_of(trees, starts[number], len(trees.nodes))
+        tree = grow_tree(table, sample, seeds[number], rules, work, room)
+        finish_tree(tree, signed(0), sample.n_usable, rules, work)
         starts[number + 1] = starts[number] + len(tree.nodes)
 
 
@@ -50,9 +49,9 @@ def grow_tree(
 ) -> Tree:
     """`room` has space for twice as many nodes as the sample has rows. Gives the part that the tree fills."""
     n_rows, scaled = weigh_rows(sample, seed, rules, work)
-    rows, root = work.router.rows[:n_rows], np.int64(0)
+    rows, root = work.router.rows[:n_rows], signed(0)
     begin_leaf(room.nodes[root], root, n_rows, root, hashed(seed, ROOT_PATH))
-    count_classes(room, root, rows, table.labels, work.weights)
+    count_classes(room, root, rows, table.labels, work.weights, work.search.running)
     work.used[0].nodes = 1
     length = 0
     if rules.drawn_columns:
@@ -71,7 +70,7 @@ def grow_tree(
 @inner_kernel
 def list_rows(table: SortedTable, entries: np.ndarray, rows: np.ndarray, work: Workspace) -> int:
     """Put the list of `rows` at the bottom of the stack, and give its length."""
-    mark_moving(table, rows, work.weights, work.moving)
+    mark_moving(table.row_starts, table.row_slots, rows, work.weights, signed(1), work.moving)
     length = take_moving(entries, work.moving, work.lists)
     clear_moving(rows, work.lists[:length], work.moving)
     return length
@@ -88,17 +87,16 @@ def grow_below(
     work: Workspace,
     pending: np.ndarray,
 ) -> None:
-    """Grow the whole subtree of node `top`, whose list lies from `start` to `stop` at the top of the stack."""
-    n_pending = push(pending, np.int64(0), top, start, stop)
+    """Grow the subtree of node `top`, whose list lies from `start` to `stop` at the top of the stack."""
+    n_pending = push(pending, signed(0), top, start, stop)
     while n_pending:
         n_pending -= 1
         number, start, stop = pending[n_pending, 0], pending[n_pending, 1], pending[n_pending, 2]
         node = tree.nodes[number]
         begin_node(tree, number, rules, work.search)
         if rules.drawn_columns:
-            scan_drawn_columns(
-                work.router.rows[node.start : node.stop], node.path, rules.drawn_columns, table, work
-            )
+            rows = work.router.rows[node.start : node.stop]
+            scan_drawn_columns(rows, node.path, rules.drawn_columns, table, work)
         else:
             if work.used[0].keeping:
                 _keep_list(number, work.lists[start:stop], work)
@@ -110,7 +108,7 @@ def grow_below(
 
 @inline_kernel
 def scan_top(start: int, stop: int, table: SortedTable, work: Workspace) -> None:
-    """Scan the list at the top of the stack, having made sure of room above it for that and for a child's list."""
+    """Scan the list at the top of the stack. That, and then a child's list, need room above it."""
     if stop + 2 * (stop - start) >= len(work.lists):
         raise OutOfRoomError
     scan_list(work.lists[start:stop], work.lists[stop:], work.search, table)
@@ -141,12 +139,15 @@ def push_children(
     if stop > start and (small_splits or large_splits):
         rows = work.router.rows[tree.nodes[small].start : tree.nodes[small].stop]
         entries, moved = work.lists[start:stop], work.lists[stop:]
-        mark_moving(table, rows, work.weights, work.moving)
-        if large_splits:
-            n_stayed, n_moved = divide(entries, work.moving, moved)
-        else:
+        mark_moving(table.row_starts, table.row_slots, rows, work.weights, signed(1), work.moving)
+        if small_splits:
             n_moved = take_moving(entries, work.moving, moved)
-        clear_moving(rows, moved[:n_moved], work.moving)
+        if large_splits:
+            n_stayed = drop_moving(entries, work.moving)
+        if small_splits:
+            clear_moving(rows, moved[:n_moved], work.moving)
+        else:
+            mark_moving(table.row_starts, table.row_slots, rows, work.weights, signed(-1), work.moving)
     if large_splits:
         n_pending = push(pending, n_pending, large, start, start + n_stayed)
     if small_splits:
@@ -176,7 +177,7 @@ def _keep_list(number: int, entries: np.ndarray, work: Workspace) -> None:
 def _recount(tree: Tree, table: SortedTable, work: Workspace) -> None:
     """Replace counts in whole units by those of the real weights."""
     for number in range(len(tree.nodes)):
-        count_classes(tree, number, work.router.rows, table.labels, work.real_weights)
+        count_classes(tree, number, work.router.rows, table.labels, work.real_weights, tree.counts[number])
 
 
 @inner_kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bagwise.trees.compiling import inline_kernel
+from bagwise.trees.compiling import inline_kernel, signed
 
 
 @inline_kernel
@@ -15,9 +15,9 @@ def hashed(state: np.uint64, number: int) -> np.uint64:
 
 
 @inline_kernel
-def draw_below(state: np.uint64, number: int, limit: int) -> np.int64:
+def draw_below(state: np.uint64, number: int, limit: int) -> int:
     """Draw `number` of a stream of whole numbers in [0, limit)."""
-    return np.int64(((hashed(state, number) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32))
+    return signed(((hashed(state, number) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32))
 
 
 # What a tree's seed and a node's path are hashed with, to give independent streams.

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from bagwise.trees.columns import Columns, read_column
-from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
+from bagwise.trees.columns import Columns, open_column
+from bagwise.trees.compiling import inline_kernel, inner_kernel, keep_apart, kernel, signed
 
 NODE = np.dtype(
     [
@@ -22,8 +22,8 @@ NODE = np.dtype(
         ("weight", np.float64),
         ("evidence", np.float64),  # log L
         # While the tree grows:
-        ("start", np.int32),  # its place in the array of rows
-        ("stop", np.int32),
+        ("start", np.uint32),  # its place in the array of rows
+        ("stop", np.uint32),
         ("path", np.uint64),  # a hash of the tree's seed and the turns that lead here
         ("score", np.float64),
         ("cost", np.float64),  # of choosing among nominal splits, as a log
@@ -46,8 +46,7 @@ class Router(NamedTuple):
 
     rows: np.ndarray
     spare_rows: np.ndarray
-    values: np.ndarray
-    zeros: np.ndarray
+    spread: np.ndarray
     listed: np.ndarray
     spans: np.ndarray
     pending: np.ndarray
@@ -58,11 +57,10 @@ class Router(NamedTuple):
         return cls(
             rows=np.empty(n_rows, np.uint32),
             spare_rows=np.empty(n_rows, np.uint32),
-            values=np.empty(n_rows),
-            zeros=np.zeros(n_rows),
+            spread=np.empty(n_rows),
             listed=np.zeros(n_levels + 1, np.bool_),
-            spans=np.empty((n_nodes, 2), np.int32),
-            pending=np.empty(n_nodes, np.int32),
+            spans=np.empty((n_nodes, 2), np.uint32),
+            pending=np.empty(n_nodes, np.uint32),
             leaves=np.empty(n_rows, np.uint32),
         )
 
@@ -75,36 +73,53 @@ def part_of(trees: Tree, start: int, stop: int) -> Tree:
 
 
 @inline_kernel
-def send_rows(node: Any, levels: np.ndarray, rows: np.ndarray, router: Router) -> int:
-    """Put the rows that go left first, and count them. Their values are in `router.values`."""
-    values, spare = router.values, router.spare_rows
-    threshold, missing_left = node.threshold, node.missing_left
+def send_rows(node: Any, levels: np.ndarray, values: np.ndarray, rows: np.ndarray, router: Router) -> int:
+    """Put the rows that go left first, and count them. `values` is the node's column, by row."""
     if node.levels_stop > node.levels_start:
-        _levels_to_sides(levels[node.levels_start : node.levels_stop], values[: len(rows)], router.listed)
-        threshold = -np.inf if missing_left else np.inf
-    n_left = np.uint64(0)
-    for i in range(len(rows)):
-        row, value = rows[i], values[i]
-        rows[n_left], spare[np.uint64(i) - n_left] = row, row
-        n_left += np.uint64((value <= threshold) | (missing_left & (value != value)))
-    right = rows[n_left:]
-    for i in range(len(right)):
-        right[i] = spare[i]
-    return np.int64(n_left)
+        listed = levels[node.levels_start : node.levels_stop]
+        return _send_by_level(listed, node.missing_left, values, rows, router.spare_rows, router.listed)
+    return _send_by_threshold(node.threshold, node.missing_left, values, rows, router.spare_rows)
 
 
 @inner_kernel
-def _levels_to_sides(levels: np.ndarray, values: np.ndarray, listed: np.ndarray) -> None:
-    """Make every level that is not listed a missing value."""
+def _send_by_threshold(
+    threshold: float, missing_left: bool, values: np.ndarray, rows: np.ndarray, spare: np.ndarray
+) -> int:
+    keep_apart()
+    n_left = np.uint64(0)
+    for i in range(len(rows)):
+        row = rows[n_left] = spare[np.uint64(i) - n_left] = rows[i]
+        n_left += np.uint64(not values[row] > threshold if missing_left else values[row] <= threshold)
+    return _append_right(rows, n_left, spare)
+
+
+@inner_kernel
+def _send_by_level(
+    levels: np.ndarray,
+    missing_left: bool,
+    values: np.ndarray,
+    rows: np.ndarray,
+    spare: np.ndarray,
+    listed: np.ndarray,
+) -> int:
+    keep_apart()
     for level in levels:
         listed[level] = True
-    unseen = float(len(listed) - 1)
-    sides = (np.nan, 0.0)
-    for i in range(len(values)):
-        code = values[i] if values[i] < unseen else unseen
-        values[i] = sides[np.uint8(listed[np.uint64(np.int64(code))])]
+    n_left, unseen = np.uint64(0), float(len(listed) - 1)
+    for i in range(len(rows)):
+        row = rows[n_left] = spare[np.uint64(i) - n_left] = rows[i]
+        code = values[row] if values[row] < unseen else unseen
+        n_left += np.uint64(listed[np.uint32(code)] != missing_left)
     for level in levels:
         listed[level] = False
+    return _append_right(rows, n_left, spare)
+
+
+@inline_kernel
+def _append_right(rows: np.ndarray, n_left: np.uint64, spare: np.ndarray) -> int:
+    for i in range(n_left, np.uint64(len(rows))):
+        rows[i] = spare[i - n_left]
+    return signed(n_left)
 
 
 @inner_kernel
@@ -120,8 +135,8 @@ def route_below(tree: Tree, top: int, columns: Columns, router: Router) -> None:
             for i in range(len(rows)):
                 router.leaves[rows[i]] = number
             continue
-        read_column(columns, node.column, rows, router.values, router.zeros)
-        middle = start + send_rows(node, tree.levels, rows, router)
+        (values,) = open_column(columns, node.column, rows, router.spread)
+        middle = signed(start) + send_rows(node, tree.levels, values, rows, router)
         router.spans[node.left, 0], router.spans[node.left, 1] = start, middle
         router.spans[node.left + 1, 0], router.spans[node.left + 1, 1] = middle, stop
         router.pending[n_pending] = node.left
@@ -136,7 +151,7 @@ def route(tree: Tree, columns: Columns, router: Router) -> None:
     for row in range(columns.n_rows):
         router.rows[row] = row
     router.spans[0, 0], router.spans[0, 1] = 0, columns.n_rows
-    route_below(tree, np.int64(0), columns, router)
+    route_below(tree, signed(0), columns, router)
 
 
 @inner_kernel
@@ -151,7 +166,10 @@ def add_leaves(probabilities: np.ndarray, leaves: np.ndarray, sums: np.ndarray) 
 def add_predictions(
     trees: Tree, starts: np.ndarray, columns: Columns, router: Router, sums: np.ndarray
 ) -> None:
-    """Add each tree's class probabilities to `sums`. Tree t has the nodes from `starts[t]` to `starts[t + 1]`."""
+    """Add each tree's class probabilities to `sums`.
+
+    Tree t has the nodes from `starts[t]` to `starts[t + 1]`.
+    """
     for number in range(len(starts) - 1):
         tree = part_of(trees, starts[number], starts[number + 1])
         route(tree, columns, router)

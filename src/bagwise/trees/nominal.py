@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bagwise.trees.compiling import inline_kernel, inner_kernel
+from bagwise.trees.compiling import inline_kernel, inner_kernel, keep_apart, signed
 from bagwise.trees.entries import COLUMN_SHIFT, RANK_SHIFT, WEIGHT_MASK, class_of, column_of, rank_of
 from bagwise.trees.search import Search, offer, score_to_reach, split_score
 
@@ -19,18 +19,20 @@ def choice_cost(n_levels: int) -> float:
 
 
 @inner_kernel
-def scan_nominal(entries: np.ndarray, search: Search, sources: np.ndarray, default_ranks: np.ndarray) -> None:
+def scan_nominal(entries: np.ndarray, search: Search, sources: np.ndarray, defaults: np.ndarray) -> None:
     """Sort each column's levels by class rate and offer every cut. Missing counts as a level.
 
     That is exact for two classes. With more, it is the best of the sorts by each class.
     """
+    keep_apart()
     state = search.state[0]
-    # Each level past the second doubles the choices, and a doubling buys about this much Gini decrease by chance.
+    # Each level past the second doubles the choices, and a doubling buys about this much Gini
+    # decrease by chance.
     level_penalty = 2 * _LOG_2 * state.row_weight * (1 - state.squares / float(state.weight) ** 2)
     start = 0
     while start < len(entries):
         column = column_of(entries[start].tag)
-        length, n_levels = _count_levels(entries[start:], search, default_ranks[column])
+        length, n_levels = _count_levels(entries[start:], search, signed(defaults[column]) + 1)
         start += length
         penalty = level_penalty * (n_levels - 2)
         if n_levels > 1 and _score_of_all_apart(search, n_levels) - penalty >= score_to_reach(state):
@@ -49,7 +51,8 @@ def _count_levels(entries: np.ndarray, search: Search, default_rank: int) -> tup
         search.totals,
     )
     present = search.present[: search.state[0].n_present]
-    # The default level has what the listed ones leave. It comes first, and the last level takes its place if empty.
+    # The default level has what the listed ones leave. It comes first, and the last level takes
+    # its place if empty.
     for label in present:
         counts[0, label] = totals[label]
     weights[0], ranks[0] = search.state[0].weight, default_rank
@@ -88,7 +91,10 @@ def _score_of_all_apart(search: Search, n_levels: int) -> float:
 
 @inline_kernel
 def _sort_levels(search: Search, n_levels: int, label: int) -> None:
-    """By rate of `label`, then by rank. A Shell sort: it needs no memory, and is quick for three levels too."""
+    """By rate of `label`, then by rank.
+
+    A Shell sort: it needs no memory, and is quick for three levels too.
+    """
     order, counts, weights, ranks = (
         search.level_order,
         search.level_counts,

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bagwise.trees.compiling import inline_kernel, inner_kernel
+from bagwise.trees.compiling import inline_kernel, inner_kernel, keep_apart, signed
 from bagwise.trees.entries import (
     COLUMN_SHIFT,
     MISSING_RANK,
@@ -42,25 +42,26 @@ def _scan_two_classes(
 
     Most nodes of most trees hold two classes, whatever the table has.
     """
-    weight, share = float(state.weight), first_total / state.weight
-    unsplit = state.squares / weight
-    bar = (score_to_reach(state) - unsplit) / (2 * weight)
+    keep_apart()
+    weight, all_hits = float(state.weight), float(first_total)
+    unsplit, half_weight = state.squares / weight, weight / 2
+    bar = (score_to_reach(state) - unsplit) * half_weight
     ramp = -1
     sums = 0  # the prefix's weight in the low half, and its weight of the first class in the high half
     for i in range(len(ramps)):
         tag, load = ramps[i].tag, ramps[i].load
-        sums &= -np.int64(tag >> RAMP_SHIFT == ramp)
+        sums &= -signed(tag >> RAMP_SHIFT == ramp)
         ramp = tag >> RAMP_SHIFT
-        sums += (load & WEIGHT_MASK) + ((load << SLOT_SHIFT) & -np.int64(class_of(tag) == first))
+        sums += (load & WEIGHT_MASK) + ((load << SLOT_SHIFT) & -signed(class_of(tag) == first))
         near, hits = float(sums & WEIGHT_MASK), float(sums >> SLOT_SHIFT)
-        excess = hits - near * share
-        if excess * excess >= bar * near * (weight - near) and near < weight and _ends_value(ramps, i):
+        excess = hits * weight - near * all_hits
+        if excess * excess > bar * near * (weight - near) and _ends_value(ramps, i):
             near_weight, a = sums & WEIGHT_MASK, sums >> SLOT_SHIFT
             b, far_a = near_weight - a, first_total - a
             far_b = state.weight - near_weight - far_a
             score = split_score(state, near_weight, a * a + b * b, far_a * far_a + far_b * far_b)
-            _offer_prefix(state, score, tag, load, near_weight, missing_near, sources)
-            bar = (score_to_reach(state) - unsplit) / (2 * weight)
+            _offer_prefix(state, score, ramps, i, near_weight, missing_near, sources)
+            bar = (score_to_reach(state) - unsplit) * half_weight
 
 
 @inner_kernel
@@ -72,7 +73,8 @@ def _scan_many_classes(
     totals: np.ndarray,
     running: np.ndarray,
 ) -> None:
-    """Keeps each side's sum of squared class weights up to date, at a cost that does not grow with the classes."""
+    """Updates each side's sum of squared class weights, at a cost that does not grow with the classes."""
+    keep_apart()
     for label in range(len(running)):
         running[label] = 0
     weight, squares, bar = float(state.weight), state.squares, score_to_reach(state)
@@ -81,7 +83,7 @@ def _scan_many_classes(
     for i in range(len(ramps)):
         tag, load = ramps[i].tag, ramps[i].load
         # Each ramp counts up from a higher floor than the last, which spares clearing `running` between them.
-        same_ramp = -np.int64(tag >> RAMP_SHIFT << SLOT_SHIFT == floor)
+        same_ramp = -signed(tag >> RAMP_SHIFT << SLOT_SHIFT == floor)
         floor = tag >> RAMP_SHIFT << SLOT_SHIFT
         label, added = class_of(tag), load & WEIGHT_MASK
         before = max(running[label], floor)
@@ -94,7 +96,7 @@ def _scan_many_classes(
         far = weight - near
         if near_squares * far + far_squares * near > bar * near * far and _ends_value(ramps, i):
             score = split_score(state, near_weight, near_squares, far_squares)
-            _offer_prefix(state, score, tag, load, near_weight, missing_near, sources)
+            _offer_prefix(state, score, ramps, i, near_weight, missing_near, sources)
             bar = score_to_reach(state)
 
 
@@ -105,15 +107,25 @@ def _ends_value(ramps: np.ndarray, i: int) -> bool:
 
 @inline_kernel
 def _offer_prefix(
-    state: Any, score: float, tag: int, load: int, near_weight: int, missing_near: bool, sources: np.ndarray
+    state: Any,
+    score: float,
+    ramps: np.ndarray,
+    i: int,
+    near_weight: int,
+    missing_near: bool,
+    sources: np.ndarray,
 ) -> None:
     """Within a column, ties go to missing-against-the-rest, then to the lightest left side."""
+    tag = ramps[i].tag
     descending = (tag >> RAMP_SHIFT) & 1 == 1
     missing_left = descending != missing_near
     left_weight = state.weight - near_weight if descending else near_weight
     order = -1 if rank_of(tag) == MISSING_RANK else 2 * left_weight + missing_left
     if offer(state, score, column_of(tag), sources[column_of(tag)], order):
-        state.slot, state.descending, state.missing_left = load >> SLOT_SHIFT, descending, missing_left
+        goes_on = i + 1 < len(ramps) and ramps[i + 1].tag >> RAMP_SHIFT == tag >> RAMP_SHIFT
+        state.slot = ramps[i].load >> SLOT_SHIFT
+        state.next_slot = ramps[i + 1].load >> SLOT_SHIFT if goes_on else -1
+        state.descending, state.missing_left, state.has_missing = descending, missing_left, False
 
 
 @inner_kernel
@@ -122,6 +134,7 @@ def lead_with_missing(ramps: np.ndarray, missing: np.ndarray, out: np.ndarray) -
 
     A plain scan leaves missing values on the far side. A scan of these copies tries them on the near side.
     """
+    keep_apart()
     length = start = 0
     while start < len(missing):
         stop = start + 1

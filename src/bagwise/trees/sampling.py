@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.trees.compiling import inner_kernel, kernel
+from bagwise.trees.compiling import inner_kernel, kernel, signed
 from bagwise.trees.entries import ENTRY, MAX_WEIGHT, RANK_SHIFT, WEIGHT_MASK, column_of
 from bagwise.trees.hashing import BOOTSTRAP, draw_below, hashed
 from bagwise.trees.lists import mark_moving, take_moving
@@ -24,6 +24,7 @@ class Sample(NamedTuple):
     weights: np.ndarray
     entries: np.ndarray
     usable: np.ndarray
+    n_usable: int
 
 
 def make_sample(table: SortedTable, rows: np.ndarray, weights: np.ndarray | None = None) -> Sample:
@@ -35,16 +36,15 @@ def make_sample(table: SortedTable, rows: np.ndarray, weights: np.ndarray | None
         entries = entries[: _list_rows(table, rows, ones, moving, entries)]
     usable = np.zeros(len(table.sources), np.bool_)
     _find_usable(entries, len(rows), usable)
-    return Sample(
-        rows, np.ones(len(rows)) if weights is None else weights.astype(np.float64), entries, usable
-    )
+    weights = np.ones(len(rows)) if weights is None else weights.astype(np.float64)
+    return Sample(rows, weights, entries, usable, int(usable.sum()))
 
 
 @kernel
 def _list_rows(
     table: SortedTable, rows: np.ndarray, ones: np.ndarray, moving: np.ndarray, out: np.ndarray
 ) -> int:
-    mark_moving(table, rows, ones, moving)
+    mark_moving(table.row_starts, table.row_slots, rows, ones, signed(1), moving)
     return take_moving(table.entries, moving, out)
 
 
@@ -73,7 +73,8 @@ def count_draws(seed: np.uint64, draws: np.ndarray) -> None:
 def weigh_rows(sample: Sample, seed: np.uint64, rules: Rules, work: Workspace) -> tuple[int, bool]:
     """Set one tree's rows and weights. Gives the number of rows, and whether the weights had to be scaled.
 
-    Splits are scored on whole numbers. Other weights are scaled by a power of two to a total near 2^30 and rounded.
+    Splits are scored on whole numbers. Other weights are scaled by a power of two to a total near 2^30 and
+    rounded.
     """
     rows, draws = work.router.rows, work.router.spare_rows[: len(sample.rows)]
     if rules.bootstrap:
@@ -89,10 +90,11 @@ def weigh_rows(sample: Sample, seed: np.uint64, rules: Rules, work: Workspace) -
     scaled = not whole or total > MAX_WEIGHT
     scale = 2.0 ** math.floor(math.log2(MAX_WEIGHT / total)) if scaled else 1.0
     for row in rows[:n_rows]:
-        work.weights[row] = max(1, np.int64(work.real_weights[row] * scale + 0.5))
-    # A leaf's least size counts a whole weight as so many rows. With other weights, it counts rows of mean weight.
+        work.weights[row] = max(1, signed(work.real_weights[row] * scale + 0.5))
+    # A leaf's least size counts a whole weight as so many rows. With other weights, it counts
+    # rows of mean weight.
     row_weight = scale if whole else scale * total / len(sample.rows)
     least = math.ceil(rules.min_leaf_rows * row_weight) if rules.min_leaf_rows > 1 else 1
     state = work.search.state[0]
     state.least_weight, state.scale = max(1, least), scale
-    return np.int64(n_rows), scaled
+    return signed(n_rows), scaled

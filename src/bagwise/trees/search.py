@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from bagwise.trees.compiling import inline_kernel
+from bagwise.trees.compiling import inline_kernel, signed
 from bagwise.trees.hashing import TIES, hashed
 
 STATE = np.dtype(
@@ -23,6 +23,8 @@ STATE = np.dtype(
         ("tie", np.uint64),
         ("order", np.int64),  # decides ties within a column
         ("slot", np.int64),  # of the last entry on the near side of a numeric split
+        ("next_slot", np.int64),  # of the entry after it, or -1 where its ramp ends
+        ("has_missing", np.bool_),
         ("descending", np.bool_),
         ("missing_left", np.bool_),
         ("n_levels", np.int64),  # of a nominal split
@@ -62,7 +64,7 @@ class Search(NamedTuple):
 def begin_search(search: Search, counts: np.ndarray, path: np.uint64) -> None:
     weight = squares = n_present = 0
     for label in range(len(counts)):
-        count = np.int64(counts[label])
+        count = signed(counts[label])
         search.totals[label] = count
         search.present[np.uint64(n_present)] = label
         n_present += count > 0

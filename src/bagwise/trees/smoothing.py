@@ -1,7 +1,9 @@
 """Turning a grown tree's class counts into probabilities: plain, or averaged over all its prunings (Buntine).
 
-With K classes and p usable columns, L is a node's Dirichlet-multinomial evidence with concentration 1/K a class.
-E = L/2 at a leaf, and L/2 + E_left E_right / (2 p c) at an inner node, where c is the cost of a nominal split.
+With K classes and p usable columns, L is a node's Dirichlet-multinomial evidence with concentration 1/K a
+class.
+E = L/2 at a leaf, and L/2 + E_left E_right / (2 p c) at an inner node, where c is the cost of a nominal
+split.
 A row stops at each node on its path with probability (L/2)/E, and gets the mixture of the posterior means.
 """
 
@@ -10,7 +12,7 @@ from functools import cache
 
 import numpy as np
 
-from bagwise.trees.compiling import inline_kernel, inner_kernel
+from bagwise.trees.compiling import inline_kernel, inner_kernel, signed
 from bagwise.trees.nodes import Tree
 
 _TABULATED_COUNTS = 512
@@ -27,7 +29,7 @@ def log_gamma_table(n_classes: int) -> np.ndarray:
 
 @inline_kernel
 def _log_rising(count: float, prior: float, tabulated: np.ndarray) -> float:
-    whole = np.int64(count)
+    whole = signed(count)
     if whole == count and whole < _TABULATED_COUNTS:
         return tabulated[np.uint64(whole)]
     return math.lgamma(count + prior) - math.lgamma(prior)

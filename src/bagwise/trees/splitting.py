@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from bagwise.trees.columns import read_cell, read_column
-from bagwise.trees.compiling import inline_kernel, inner_kernel
+from bagwise.trees.columns import open_column, read_cell
+from bagwise.trees.compiling import inline_kernel, inner_kernel, signed
 from bagwise.trees.entries import MISSING, MISSING_RANK, NOMINAL, RAMP, find_ramp, first_from, ramp_tag
 from bagwise.trees.hashing import LEFT_PATH, RIGHT_PATH, hashed
 from bagwise.trees.nodes import Tree, send_rows
@@ -34,14 +34,17 @@ def scan_list(entries: np.ndarray, spare: np.ndarray, search: Search, table: Sor
         scanned = spare[: lead_with_missing(ramps, missing, spare)] if missing_near else ramps
         scan_ramps(scanned, missing_near == 1, search, table.sources)
     state = search.state[0]
+    if state.column >= 0 and len(missing):
+        start, stop = find_ramp(missing, ramp_tag(MISSING, state.column, 0))
+        state.has_missing |= stop > start
     if state.column >= 0 and table.columns.nominal[state.column]:
         # A two-level column that won as a ramp is scanned again, to have its levels listed.
         start, stop = find_ramp(ramps, ramp_tag(RAMP, state.column, 0))
         if stop > start:
             state.score = -np.inf
-            scan_nominal(ramps[start:stop], search, table.sources, table.default_ranks)
+            scan_nominal(ramps[start:stop], search, table.sources, table.defaults)
     if len(others) > len(missing):
-        scan_nominal(others[len(missing) :], search, table.sources, table.default_ranks)
+        scan_nominal(others[len(missing) :], search, table.sources, table.defaults)
 
 
 @inline_kernel
@@ -51,21 +54,21 @@ def split_node(tree: Tree, number: int, table: SortedTable, work: Workspace) -> 
     rows = router.rows[node.start : node.stop]
     node.column, node.score, node.cost = state.column, state.score, 0.0
     node.levels_start = node.levels_stop = used.levels
-    read_column(table.columns, node.column, rows, router.values, router.zeros)
+    (values,) = open_column(table.columns, node.column, rows, router.spread)
     if table.columns.nominal[node.column]:
         _set_levels(node, work.search, tree.levels)
         used.levels = node.levels_stop
     else:
-        cut = read_cell(table.columns, node.column, table.slot_rows[state.slot])
-        _set_threshold(node, state, cut, router.values[: len(rows)])
-    middle = node.start + send_rows(node, tree.levels, rows, router)
+        _set_threshold(node, state, values, rows, table)
+    start, stop = signed(node.start), signed(node.stop)
+    middle = start + send_rows(node, tree.levels, values, rows, router)
 
     node.left = used.nodes
     used.nodes += 2
-    begin_leaf(tree.nodes[node.left], node.start, middle, node.depth + 1, hashed(node.path, LEFT_PATH))
-    begin_leaf(tree.nodes[node.left + 1], middle, node.stop, node.depth + 1, hashed(node.path, RIGHT_PATH))
+    begin_leaf(tree.nodes[node.left], start, middle, node.depth + 1, hashed(node.path, LEFT_PATH))
+    begin_leaf(tree.nodes[node.left + 1], middle, stop, node.depth + 1, hashed(node.path, RIGHT_PATH))
     small, large = children_by_size(tree, number)
-    count_classes(tree, small, router.rows, table.labels, work.weights)
+    count_classes(tree, small, router.rows, table.labels, work.weights, work.search.running)
     tree.nodes[large].weight = node.weight - tree.nodes[small].weight
     for label in range(tree.counts.shape[1]):
         tree.counts[large, label] = tree.counts[number, label] - tree.counts[small, label]
@@ -86,40 +89,59 @@ def children_by_size(tree: Tree, number: int) -> tuple[int, int]:
 
 
 @inline_kernel
-def count_classes(tree: Tree, number: int, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> None:
-    counts = tree.counts[number]
+def count_classes(
+    tree: Tree, number: int, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, sums: np.ndarray
+) -> None:
+    """`sums` is scratch of the weights' kind: whole numbers add up several times faster."""
+    node, counts = tree.nodes[number], tree.counts[number]
     for label in range(len(counts)):
-        counts[label] = 0.0
-    node, weight = tree.nodes[number], 0.0
-    for row in rows[node.start : node.stop]:
-        counts[labels[row]] += weights[row]
-        weight += weights[row]
+        sums[label] = 0
+    for i in range(np.uint64(node.start), np.uint64(node.stop)):
+        sums[labels[rows[i]]] += weights[rows[i]]
+    weight = 0
+    for label in range(len(counts)):
+        counts[label] = sums[label]
+        weight += sums[label]
     node.weight = weight
 
 
-@inner_kernel
-def _set_threshold(node: Any, state: Any, cut: float, values: np.ndarray) -> None:
-    """Halfway between `cut` and the nearest value on the far side."""
-    sign = -1.0 if state.descending else 1.0
-    nearest, n_far, n_missing = np.inf, 0, 0
-    for i in range(len(values)):
-        value = sign * values[i]
-        nearest = min(nearest, value if value > sign * cut else np.inf)
-        n_far += value > sign * cut
-        n_missing += value != value
-    if n_far == 0:
+@inline_kernel
+def _set_threshold(node: Any, state: Any, values: np.ndarray, rows: np.ndarray, table: SortedTable) -> None:
+    """Halfway between the last value on the near side and the first on the far side."""
+    if state.order < 0:
         node.threshold, node.missing_left = np.inf, False
         return
-    low, high = (-nearest, cut) if state.descending else (cut, nearest)
+    near = read_cell(table.columns, node.column, table.slot_rows[state.slot])
+    if state.next_slot >= 0:
+        far = read_cell(table.columns, node.column, table.slot_rows[state.next_slot])
+    else:
+        far = _first_past_ramp(values, rows, table.defaults[node.column], -1.0 if state.descending else 1.0)
+    low, high = (far, near) if state.descending else (near, far)
     halfway = low / 2 + high / 2
     node.threshold = halfway if low <= halfway < high else low
     # With no missing values to learn from, they follow the heavier side. `order` is twice the left weight.
-    node.missing_left = state.missing_left if n_missing else state.order >> 1 << 1 > state.weight
+    node.missing_left = state.missing_left if state.has_missing else state.order >> 1 << 1 > state.weight
+
+
+@inner_kernel
+def _first_past_ramp(values: np.ndarray, rows: np.ndarray, default: float, sign: float) -> float:
+    """The default, which is soon met if the node has it, or else the nearest value of the opposite ramp."""
+    nearest = np.inf
+    for row in rows:
+        value = values[row]
+        if value == default:
+            return default
+        if sign * default < sign * value < nearest:
+            nearest = sign * value
+    return sign * nearest
 
 
 @inner_kernel
 def _set_levels(node: Any, search: Search, levels: np.ndarray) -> None:
-    """The side with the lowest rank is the left. Missing, if absent, and unseen levels follow the heavier side."""
+    """The side with the lowest rank is the left.
+
+    Missing, if absent, and unseen levels follow the heavier side.
+    """
     state = search.state[0]
     ranks = search.best_ranks[: state.n_levels]
     lowest = 0

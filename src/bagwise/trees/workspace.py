@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bagwise.trees.cells import Cells
 from bagwise.trees.entries import ENTRY
 from bagwise.trees.nodes import NODE, Router, Tree
 from bagwise.trees.search import Search
 from bagwise.trees.smoothing import log_gamma_table
 from bagwise.trees.sorting import SortedTable
 
-# The smaller child is grown first, so no more than log2(rows) nodes ever wait. Grafting nests two such stacks.
+# The smaller child is grown first, so no more than log2(rows) nodes ever wait. Grafting nests
+# two such stacks.
 _MOST_PENDING = 80
 
 USED = np.dtype(
@@ -50,13 +52,17 @@ class Workspace(NamedTuple):
     kept_spans: np.ndarray
     column_order: np.ndarray
     marks: np.ndarray
+    cell_sums: np.ndarray
+    cells: Cells
     log_gammas: np.ndarray
     by_node: np.ndarray
     search: Search
     router: Router
 
 
-def allocate_workspace(table: SortedTable, n_classes: int, n_levels: int, list_room: int) -> Workspace:
+def allocate_workspace(
+    table: SortedTable, cells: Cells, n_classes: int, n_levels: int, list_room: int
+) -> Workspace:
     n_rows = len(table.labels)
     return Workspace(
         lists=np.empty(list_room, ENTRY),
@@ -68,7 +74,9 @@ def allocate_workspace(table: SortedTable, n_classes: int, n_levels: int, list_r
         kept=np.empty(0, ENTRY),
         kept_spans=np.empty((0, 2), np.int64),
         column_order=np.empty(len(table.sources), np.uint32),
-        marks=np.zeros(n_rows // 32 + 4, np.uint64),
+        marks=np.zeros((2, n_rows // 64 + 1), np.uint64),
+        cell_sums=np.zeros(n_rows + 1, np.uint32),
+        cells=cells,
         log_gammas=log_gamma_table(n_classes),
         by_node=np.empty((4 * n_rows, 2)),
         search=Search.allocate(n_classes, n_levels + 2),

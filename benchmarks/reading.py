@@ -1,6 +1,6 @@
 """Time `read_dataset` beside the bare library call for each format, in CPU seconds.
 
-    python benchmarks/reading.py [--formats csv parquet] [--repeats 3]
+    python benchmarks/reading.py [--tables genotypes] [--formats csv parquet] [--repeats 3]
 
 Ours includes choosing the layout, encoding the columns and the inspection. The bare call only parses.
 """
@@ -33,6 +33,11 @@ def genes(rng):
     return pd.DataFrame(rng.lognormal(size=(200, 20_000)).round(4))
 
 
+def genotypes(rng):
+    """200 rows by 20,000 columns of text, the hardest case: each column's levels are read on their own."""
+    return pd.DataFrame(rng.choice(["AA", "AB", "BB"], (200, 20_000)))
+
+
 def write_arff(frame, path):
     kinds = {
         name: sorted(set(column)) if column.dtype.kind == "O" else "NUMERIC" for name, column in frame.items()
@@ -49,6 +54,8 @@ def write_svmlight(frame, path):
     values = frame.select_dtypes("number").fillna(0).to_numpy()
     dump_svmlight_file(np.where(values > 1, values, 0), frame["label"] == "yes", str(path))
 
+
+TABLES = {"checklists": checklists, "genes": genes, "genotypes": genotypes}
 
 # name: suffix, how to write, the bare call
 FORMATS = {
@@ -82,11 +89,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=["checklists", "genes"])
     arguments = parser.parse_args()
     rng = np.random.default_rng(0)
     print("| table | format | bare call, s | bagwise, s | ratio |\n| --- | --- | --- | --- | --- |")
-    for make in checklists, genes:
-        frame = make(rng).add_prefix("c")
+    for table in arguments.tables:
+        frame = TABLES[table](rng).add_prefix("c")
         frame = pd.concat([frame, pd.Series(rng.choice(["no", "yes"], len(frame)), name="label")], axis=1)
         for name in arguments.formats:
             suffix, write, bare_call = FORMATS[name]
@@ -95,7 +103,7 @@ def main():
                 write(frame, path)
                 bare = cpu_seconds(arguments.repeats, bare_call, path)
                 ours = cpu_seconds(arguments.repeats, read_dataset, path, TableOptions(target="label"))
-            print(f"| {make.__name__} | {name} | {bare:.2f} | {ours:.2f} | {ours / bare:.2f} |", flush=True)
+            print(f"| {table} | {name} | {bare:.2f} | {ours:.2f} | {ours / bare:.2f} |", flush=True)
     print("\nExcel takes at most 2,000 of the rows and columns, since writing a workbook is slow.")
 
 

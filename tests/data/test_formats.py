@@ -84,7 +84,7 @@ SAVED_OTHERWISE = {
     "old mac": CLEAN.replace("\n", "\r"),
     "true minus signs": CLEAN.replace("-", "\u2212"),
     "split accent": CLEAN.replace("ê", "e\u0302", 1),
-    "title rows": lines("Survey of 2024, by site", "", "Exported,today,,,", HEADER, *ROWS),
+    "title rows": lines("Survey of 2024, by site", "", "Target,present,,,", HEADER, *ROWS),
     "excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "empty rows": lines(HEADER, "", *ROWS[:5], ",,,,", "  ", *ROWS[5:], ",,,,", ""),
     "repeated header": lines(HEADER, *ROWS[:5], HEADER, *ROWS[5:]),

@@ -39,7 +39,7 @@ def assemble(source: Source, options: TableOptions) -> Dataset:
     if source.sparse is None:
         check_size(*frame.shape)
     else:
-        check_size(*source.sparse.shape, source.sparse.nnz)
+        check_size(len(frame), source.sparse.shape[1], source.sparse.nnz)
         names += numbered_names(source.sparse.shape[1])
     check_distinct(names)
     roles = _assign_roles(names, options, source.target, row_names)
@@ -106,11 +106,13 @@ def _without_filler_rows(frame: pd.DataFrame, target: str) -> pd.DataFrame:
     """Drop rows that are blank, and repeats of the header, as in files that were joined end to end."""
     is_header = frame[target].isin([target]).to_numpy()
     suspects = np.flatnonzero(_is_blank(frame[target]) | is_header)
+    if not len(suspects):
+        return frame
     filler = [
         place
         for place, row in zip(suspects, frame.iloc[suspects].to_numpy(object, na_value=""), strict=True)
         if all(tidy(str(cell)) in ("", name) for cell, name in zip(row, frame.columns, strict=True))
-    ] if len(suspects) else []  # fmt: skip
+    ]
     return frame.drop(index=frame.index[filler]) if filler else frame
 
 

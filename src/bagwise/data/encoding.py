@@ -20,9 +20,12 @@ def level_text(value: Any) -> str:
     return str(value)
 
 
-def factorize(column: Any) -> tuple[np.ndarray, list[str]]:
+def factorize(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each row's position in a list of level texts, or -1 where it is missing. Texts may repeat."""
-    positions, values = pd.factorize(column)
+    try:
+        positions, values = column.array.factorize()
+    except TypeError as error:
+        raise BagwiseError(f"Column {column.name!r} holds lists or the like, not single values.") from error
     return positions, [level_text(value) for value in values.tolist()]
 
 

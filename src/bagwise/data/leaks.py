@@ -16,7 +16,8 @@ _SUBJECT_WORDS = frozenset(["subject", "patient", "participant", "donor", "indiv
 _KEY_WORDS = frozenset(["id", "name", "code", "no", "nr", "num", "number", "key"])
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
-_SAMPLE_ROWS = 2000
+_GIVEAWAY_ROWS = 1000
+_SITE_ROWS = 2000
 _MOST_SPARSE_COLUMNS = 1000
 _MOST_SITE_COLUMNS = 40
 
@@ -50,7 +51,7 @@ def giveaways(table: Table) -> list[int]:
     """Columns that, sorted, all but separate the classes: the label changes 5% as often as by chance."""
     rng = np.random.default_rng(0)
     shuffled = rng.permutation(table.n_rows)
-    quota = max(20, _SAMPLE_ROWS // table.n_classes)
+    quota = max(20, _GIVEAWAY_ROWS // table.n_classes)
     labels = table.labels[shuffled]
     # Shuffled rows, so that the file's order cannot sort the labels among a column's equal values.
     rows = rng.permutation(np.concatenate([shuffled[labels == k][:quota] for k in range(table.n_classes)]))
@@ -107,7 +108,7 @@ def site_columns(features: Features, summary: ColumnSummary, names: list[str]) -
     many_levels = repeating[features.nominal[repeating] & (summary.distinct[repeating] >= 50)]
 
     candidates = repeating[summary.distinct[repeating] >= 15][:_MOST_SITE_COLUMNS]
-    sample = features.values[:_SAMPLE_ROWS, candidates]
+    sample = features.values[:_SITE_ROWS, candidates]
     paired = [place for at, place in enumerate(candidates.tolist()) if _fixes_another(sample, at)]
     return list(dict.fromkeys([*named, *paired, *many_levels.tolist()]))
 

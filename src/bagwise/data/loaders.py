@@ -113,9 +113,9 @@ def _nips(*paths: Path, layout: str, width: int = 0) -> Source:
     labels = np.concatenate([np.loadtxt(path, np.int64) for path in paths[1::2]])
     held_out = np.arange(len(lines)) >= len(splits[0]) if len(splits) == 2 else None
     if layout == "dense":
-        values = np.loadtxt(lines)
+        dense = np.loadtxt(lines)
         frame = pd.DataFrame(
-            np.column_stack([values, labels]), columns=[*numbered_names(values.shape[1]), "label"]
+            np.column_stack([dense, labels]), columns=[*numbered_names(dense.shape[1]), "label"]
         )
         return Source(frame, target="label", held_out=held_out)
 

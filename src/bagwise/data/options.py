@@ -24,7 +24,7 @@ class TableOptions(BaseModel):
 
     target: str | None = Field(default=None, description="The column that holds the classes.")
     group: Texts = Field(
-        (), description="Columns that together name a site or subject. Splits keep it whole."
+        default=(), description="Columns that together name a site or subject. Splits keep it whole."
     )
     ignore: Texts = Field(default=(), description="Columns to leave out. * matches any text.")
     nominal: Texts = Field(default=(), description="Columns whose values are categories. * matches any text.")

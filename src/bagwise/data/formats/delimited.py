@@ -24,7 +24,7 @@ from bagwise.errors import BagwiseError
 
 # In order of preference: a comma also turns up in numbers, and a space in anything.
 _DELIMITERS = "\t;|, "
-_SAMPLE_CHARACTERS = 300_000
+_SAMPLE_CHARACTERS = 50_000
 _DECIMAL_SAMPLE_CELLS = 2000
 # Small blocks stay in the cache, but Arrow pays for each column once a block.
 _BLOCK_BYTES_A_COLUMN = 4096
@@ -83,7 +83,7 @@ def _first_lines(text: str, skipped: int) -> list[str]:
         if len(lines) > skipped and match[0].strip(_DELIMITERS + "\r\n"):
             n_characters += len(match[0])
             n_long += len(match[0]) > 1000
-        if n_characters > _SAMPLE_CHARACTERS and n_long > 5:
+        if n_characters > _SAMPLE_CHARACTERS and n_long > 4:
             break
     return lines
 

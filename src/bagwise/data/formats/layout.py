@@ -16,25 +16,27 @@ def cell_texts(row: Sequence[Any]) -> list[str]:
 
 
 def names_target(row: list[str], options: TableOptions) -> bool:
-    return options.header and options.target is not None and tidy(options.target) in row and any(
-        cell not in ("", tidy(options.target)) for cell in row
-    )  # fmt: skip
+    """Whether the row could be the header: it has the target's name, and more."""
+    if not options.header or options.target is None:
+        return False
+    return tidy(options.target) in row and len(row) - row.count("") > 1
 
 
 def first_table_row(rows: list[list[str]], options: TableOptions) -> int:
     """The position of the header, or of the first data row where there is none.
 
-    That is the first row that names the target. Failing that, it is the first that fills more than half
-    as many cells as the fullest.
+    The header fills more than half as many cells as the fullest row. It is the first such row that names
+    the target, or else the first such row.
     """
     filled = [len(row) - row.count("") for row in rows]
     if not any(filled):
         raise BagwiseError("There is no table: the file is empty, or --skip-rows passes its end.")
     if options.skip_rows is not None:
-        return next(place for place, count in enumerate(filled) if count)
-    for place, row in enumerate(rows):
-        if names_target(row, options):
-            return place
-    # Without a header, a row that is mostly gaps may be data: only a lone cell is taken for a title.
-    least = max(filled) // 2 + 1 if options.header else min(2, max(filled))
-    return next(place for place, count in enumerate(filled) if count >= least)
+        least = 1
+    elif options.header:
+        least = max(filled) // 2 + 1
+    else:
+        # A row that is mostly gaps may be data here, so only a lone cell is taken for a title.
+        least = min(2, max(filled))
+    places = [place for place, count in enumerate(filled) if count >= least]
+    return next((place for place in places if names_target(rows[place], options)), places[0])

@@ -7,6 +7,8 @@ retries: 2
 latency-wait: 60
 # Otherwise the plugin puts the study's path between double quotes, where a shell would still expand it.
 slurm-pass-command-as-script: true
+# The plugin does not recognise sacct's "CANCELLED by <user>", and would wait for such a job for ever.
+slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 10
 seconds-between-status-checks: 10
 

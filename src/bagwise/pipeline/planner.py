@@ -100,7 +100,7 @@ class Planner:
         sources = _leaves(inputs)
         needs = [source.output for source in sources if not isinstance(source, OwnFile)]
         if "bagwise.trees.compiling" in code and suffix and not output.exists():
-            needs.append(self._compilation().output)
+            needs.append(self.add_compilation().output)
         tables = sum(source.megabytes for source in sources if isinstance(source, PreparedDataset))
         job = Job(
             rule=rule,
@@ -141,7 +141,7 @@ class Planner:
         )
         return self.jobs.setdefault(name, job)
 
-    def _compilation(self) -> Job:
+    def add_compilation(self) -> Job:
         """A chore, because the compiled code is kept outside the study and may be gone by the next run."""
         return self.add_chore(
             "compile", "bagwise.pipeline.steps.compile:compile_kernels", seconds=_COMPILE_SECONDS

@@ -84,6 +84,8 @@ class ShippedPlan(StudyPlan):
         return jobs
 
     def _plan_barrier(self, waiting: list[Job]) -> Job:
+        # Compiling need not wait for the datasets. It waits for the download, whose failure should be quick.
+        compilation = self.planner.add_compilation()
         fetching = [job for job in waiting if job.arguments.get("entry", {}).get("files")]
         if fetching:
             files = {file["path"]: file for job in fetching for file in job.arguments["entry"]["files"]}
@@ -91,9 +93,9 @@ class ShippedPlan(StudyPlan):
             download = self.planner.add_chore(
                 "download", step, seconds=5, files=[*files.values()], folder=DOWNLOADS
             )
-            for job in fetching:
+            for job in (*fetching, compilation):
                 job.needs.append(download.output)
-        return super()._plan_barrier(waiting)
+        return super()._plan_barrier([*waiting, compilation])
 
     def _curves(self) -> Iterator[tuple[str, str, LearnerChoice]]:
         for each in self.study.curves:

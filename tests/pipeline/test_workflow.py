@@ -79,7 +79,9 @@ def test_an_edited_reader_reruns_no_model(demo, installed):
     append(installed, "data/loaders.py", "EDITED = 1")
     log = run_snakemake(demo, "demo", "--until", "prepare", config=TINY_DEMO, root=installed)
     assert rules_in(log) == {"prepare": 4}
-    assert rules_in(run_snakemake(demo, "demo", "--dry-run", config=TINY_DEMO, root=installed)) == {"report": 1}
+    assert rules_in(run_snakemake(demo, "demo", "--dry-run", config=TINY_DEMO, root=installed)) == {
+        "report": 1
+    }
 
 
 def test_a_report_follows_the_config_there_and_back(demo):

@@ -26,7 +26,7 @@ class LearnerChoice(Settings):
     """A built-in learner's name, or a scikit-learn classifier under a name of the user's choice."""
 
     name: str = Field(min_length=1)
-    classifier: str | None = Field(None, pattern=r"^\w+(\.\w+)+$")
+    classifier: str | None = Field(default=None, pattern=r"^\w+(\.\w+)+$")
     parameters: dict[str, JsonValue] = Field(default_factory=dict)
 
     @model_validator(mode="before")

@@ -37,7 +37,9 @@ def report_folder(output: Path, planned: dict[str, Any]) -> Iterator[Path]:
 
 def _write_provenance(folder: Path, work: Path, planned: dict[str, Any]) -> None:
     records = [job | _read_record(work, job["job"]) for job in planned["jobs"]]
-    timings = pd.DataFrame(records, columns=["rule", "job", *_MEASURES, "parallel", "needs"])
+    timings = pd.DataFrame(
+        records, columns=["rule", "job", *_MEASURES, "estimated_seconds", "parallel", "needs"]
+    )
     write_csv(timings, folder / "timings.csv")
 
     # Cached results may come from several versions of a library, so each has a list.

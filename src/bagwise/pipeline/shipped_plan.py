@@ -37,8 +37,8 @@ class ShippedPlan(StudyPlan):
             for name in names:
                 if name not in known:
                     raise BagwiseError(f"{key}: {name!r} is not in the catalog.{suggestion(name, known)}")
-        parts = [*self.study.curves, *filter(None, [self.study.noisy_copies])]
-        check_learners(learner for part in parts for learner in part.learners)
+        on_copies = self.study.noisy_copies.learners if self.study.noisy_copies else ()
+        check_learners([*(learner for each in self.study.curves for learner in each.learners), *on_copies])
 
     def _challenge_datasets(self) -> list[str]:
         return (

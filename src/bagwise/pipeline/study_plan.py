@@ -55,11 +55,11 @@ class StudyPlan(ABC):
         """Once it is done, the study's folder holds the current report."""
         if is_delivered(Path(self.report.output), self.folder):
             return self.report
-        places = {"source": self.report.output, "folder": str(self.folder)}
+        places: dict[str, Any] = {"source": self.report.output, "folder": str(self.folder)}
         return self.planner.add_chore("deliver", f"{STEPS}.deliver:deliver", after=[self.report], **places)
 
     def add_publication(self, destination: str) -> Job:
-        places = {"source": self.report.output, "destination": destination}
+        places: dict[str, Any] = {"source": self.report.output, "destination": destination}
         return self.planner.add_chore(
             "copy_to_docs", f"{STEPS}.publish:publish_study", after=[self.last_job], **places
         )
@@ -87,6 +87,7 @@ class StudyPlan(ABC):
                 {
                     "rule": job.rule,
                     "job": job.name,
+                    "estimated_seconds": round(job.seconds, 1),
                     "parallel": job.parallel,
                     "needs": " ".join(made_by[need] for need in job.needs if need in made_by),
                 }

@@ -1,0 +1,80 @@
+"""What a finished study cost, and how long its recorded jobs would take on more cores.
+
+    python benchmarks/workflow.py results/paper
+
+The replay follows the workflow's own rules for threads and priorities. It assumes that a job's start is
+serial, that threads share the rest at the given efficiency, and that the engine is compiled already.
+"""
+
+import argparse
+import heapq
+import json
+from pathlib import Path
+
+import pandas as pd
+
+from bagwise.pipeline.job import record_file
+from bagwise.pipeline.session import threads_for
+
+THREAD_EFFICIENCY = 0.8
+
+
+def read_jobs(folder: Path) -> pd.DataFrame:
+    """The aggregation writes timings.csv, so its own time comes from its record."""
+    jobs = pd.read_csv(folder / "timings.csv").fillna({"needs": "", "cpu_seconds": 0})
+    (report,) = (folder / "work" / "report").iterdir()
+    record = json.loads(record_file(folder / "work", report.name).read_bytes())
+    last = {"rule": "report", "job": report.name, "estimated_seconds": 0, "parallel": False, **record}
+    jobs.loc[len(jobs)] = last | {"needs": " ".join(jobs["job"])}
+    return jobs
+
+
+def replay(jobs: pd.DataFrame, cores: int, start_seconds: float) -> float:
+    """The time at which the last job ends."""
+    barrier = set(jobs.loc[jobs["rule"] == "prepare", "job"])
+    study_seconds = jobs["estimated_seconds"].sum()
+    waiting = sorted(jobs.itertuples(), key=lambda job: (job.rule != "order", -job.estimated_seconds))
+    needs = {job.job: set() if job.job in barrier else barrier | set(job.needs.split()) for job in waiting}
+    running: list[tuple[float, str, int]] = []
+    finished: set[str] = set()
+    now, free = 0.0, cores
+    while waiting or running:
+        for job in list(waiting):
+            threads = threads_for(job.estimated_seconds, study_seconds, cores) if job.parallel else 1
+            if threads <= free and needs[job.job] <= finished:
+                serial = min(start_seconds, job.cpu_seconds)
+                shared = (job.cpu_seconds - serial) / (1 + THREAD_EFFICIENCY * (threads - 1))
+                heapq.heappush(running, (now + serial + shared, job.job, threads))
+                waiting.remove(job)
+                free -= threads
+        now, name, threads = heapq.heappop(running)
+        finished.add(name)
+        free += threads
+    return now
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    jobs = read_jobs(parser.parse_args().folder)
+    costs = jobs.groupby("rule", sort=False).agg(
+        jobs=("job", "size"),
+        cpu_seconds=("cpu_seconds", "sum"),
+        longest=("cpu_seconds", "max"),
+        peak_megabytes=("peak_megabytes", "max"),
+    )
+    print(costs.assign(percent=100 * costs["cpu_seconds"] / costs["cpu_seconds"].sum()).round(1), "\n")
+
+    start_seconds = jobs.loc[
+        (jobs["rule"] == "bias_variance") & (jobs["cpu_seconds"] > 0), "cpu_seconds"
+    ].min()
+    print(f"The quickest bias-variance job took {start_seconds:.2f} s, its start included.")
+    serial = jobs["cpu_seconds"].sum()
+    print(f"1 core: {serial / 60:.1f} minutes")
+    for cores in (2, 8, 32):
+        seconds = replay(jobs, cores, start_seconds)
+        print(f"{cores} cores: {seconds / 60:.1f} minutes, {serial / seconds:.1f} times as fast")
+
+
+if __name__ == "__main__":
+    main()

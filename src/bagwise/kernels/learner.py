@@ -14,8 +14,8 @@ from bagwise.kernels.points import Encoder
 from bagwise.kernels.single import fit_single, tune_single
 from bagwise.kernels.tuning import Grid, Trial
 
-# A curve tunes hundreds of times, so it tunes on a quarter of the rows, within these bounds.
-_TUNING_ROWS = (350, 1000)
+# A curve tunes hundreds of times, so it tunes on a fifth of the rows, within these bounds.
+_TUNING_ROWS = (300, 1000)
 # As many as a bag has trees.
 _MOST_MEMBERS = 25
 
@@ -33,7 +33,7 @@ class RLSLearner:
     @one_blas_thread()
     def prepare(self, table: Table, seed: int) -> "_Trainer":
         encoder, goal = Encoder(table.features), Goal.of(table)
-        grid = Grid(rows=int(np.clip(table.n_rows // 4, *_TUNING_ROWS)))
+        grid = Grid(rows=int(np.clip(table.n_rows // 5, *_TUNING_ROWS)))
         choice: Plan | Trial
         if self.ensemble:
             choice = tune_ensemble(

@@ -29,8 +29,8 @@ _MOST_JUDGED_ROWS = 5000
 _FEWEST_MEMBERS = 16
 # A trial has enough members to leave each row out this many times, on average.
 _TRIAL_VOTES = 5
-# Members are added until more of them could remove only this share of the loss.
-_LOSS_LEFT = 0.01
+# More members, or larger ones, must lower the loss by more than this share.
+_LOSS_TOLERANCE = 0.01
 # A random width is within this factor of the ensemble's own.
 _WIDTH_FACTOR = 2.0
 
@@ -138,19 +138,20 @@ def tune_ensemble(
     _, kernel, alpha = search_kernels(encoder, features, grid, judge)
     gram = Gram(kernel, kernel.points(encoder, features)).storing()
     tried = [_try_members(gram, goal, fraction, [alpha], seed)[0] for fraction in trial_fractions]
-    best = int(np.argmin([votes.losses([most])[0] for votes in tried]))
+    best = _cheapest(fractions, [votes.losses([most])[0] for votes in tried])
     fraction, n_members = fractions[best], most
     if wishes.fraction is None and fraction * n_rows > _MOST_MEMBER_ROWS:
         # The members stay small, so it takes all of them to see the rows.
         fraction = _MOST_MEMBER_ROWS / n_rows
     elif wishes.n_members is None and not wishes.random_widths:
         sizes = [*range(_FEWEST_MEMBERS, most, 4), most]
-        *losses, endless = tried[best].losses([*sizes, np.inf])
-        enough = [
-            size for size, loss in zip(sizes, losses, strict=True) if loss <= endless * (1 + _LOSS_LEFT)
-        ]
-        n_members = min(enough, default=most)
+        n_members = sizes[_cheapest(sizes, tried[best].losses(sizes))]
     return Plan(kernel, alpha, fraction, n_members, wishes.random_widths and kernel.width is not None)
+
+
+def _cheapest(costs: Sequence[float], losses: Sequence[float]) -> int:
+    """The position of the least cost among the losses that are as good as the best."""
+    return int(np.argmin(np.where(np.array(losses) <= min(losses) * (1 + _LOSS_TOLERANCE), costs, np.inf)))
 
 
 @one_blas_thread()

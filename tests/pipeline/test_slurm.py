@@ -39,7 +39,7 @@ def test_a_cluster_run_with_a_cancelled_job_equals_local_runs(tmp_path):
             cancelled = cancelled or cancel_a_batch_of_points(folder)
             time.sleep(1)
     assert process.returncode == 0, log.read_text()
-    assert f"'{cancelled}' failed, SLURM status is: 'CANCELLED'" in log.read_text()
+    assert cancelled and "Trying to restart job" in log.read_text()
 
     curves = "results/demo/curves.csv"
     for cores in (1, 2):
@@ -51,7 +51,8 @@ def test_the_launcher_reaches_the_cluster(table, tmp_path):
     config = own_config(table, learners=["tree"], orderings=["correlation"])
     for out, profile in ("on the cluster", "slurm"), ("here", None):
         run_study(config, tmp_path / out, profile=profile)
-    assert (tmp_path / "on the cluster/work/.snakemake/slurm_logs").exists()
+    (log,) = tmp_path.glob("on the cluster/work/.snakemake/log/*.log")
+    assert "submitted with SLURM jobid" in log.read_text()
     assert (tmp_path / "on the cluster/curves.csv").read_bytes() == (
         tmp_path / "here/curves.csv"
     ).read_bytes()

@@ -16,13 +16,16 @@ use rule job as report with:
         captions=captions,
 
 
+localrules:
+    deliver,
+    copy_to_docs,
+
+
 use rule job as deliver with:
     output:
         touch("{work}/run/deliver/{job}.done"),
-    localrule: True
 
 
 use rule job as copy_to_docs with:
     output:
         touch("{work}/run/copy_to_docs/{job}.done"),
-    localrule: True

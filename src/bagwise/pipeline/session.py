@@ -26,6 +26,7 @@ _LEAST_SECONDS_A_THREAD = 3
 
 # On a cluster, jobs shorter than this go in batches, since submitting one takes several seconds.
 SMALL_JOB_SECONDS = 30
+_CLUSTER_START_SECONDS = 5
 
 
 def threads_for(seconds: float, study_seconds: float, cores: int) -> int:
@@ -83,12 +84,13 @@ class Session:
             self.job(job.work, job.name).save()
             if not job.is_done:
                 log_file(job.work, job.name).unlink(missing_ok=True)
+        start_seconds = _CLUSTER_START_SECONDS if self._on_cluster else JOB_START_SECONDS
         pending = [
             {
                 "rule": job.rule,
                 "name": job.name,
                 "output": job.output,
-                "seconds": job.seconds + JOB_START_SECONDS,
+                "seconds": job.seconds + start_seconds,
             }
             for job in plan.planner.jobs.values()
             if not job.is_done

@@ -28,12 +28,16 @@ FORWARD_BUDGET_SECONDS = 900
 _ROWS_TO_SCREEN = 5000
 
 _SECONDS_PER_MODEL = 3e-4
-_SECONDS_PER_TREE = 1e-5
-_SECONDS_PER_ROW_AND_LEVEL = 8e-9
-_SECONDS_PER_ENTRY_AND_LEVEL = 3e-9
-_SECONDS_PER_SORTED_ENTRY = 6e-8
+_SECONDS_PER_TREE = 1.5e-5
+_SECONDS_PER_ROW_AND_LEVEL = 1.2e-8
+_SECONDS_PER_ENTRY_AND_LEVEL = 3.7e-9
+_SECONDS_PER_SORTED_ENTRY = 7e-8
 _SECONDS_PER_CORRELATED_ENTRY = 2e-8
-_SHARED_TREE_SAVING = 5
+_EXTRA_PER_CLASS = 0.02
+# A forest sorts each column that it draws at a node, where a bag only scans.
+_COST_OF_A_DRAWN_COLUMN = 3.5
+# A candidate of forward selection regrows only this part of the trees that it shares.
+_REGROWN_SHARE = 0.45
 _RANKING_FOREST = {"n_trees": 500, "bootstrap": True, "max_features": "sqrt"}
 
 
@@ -133,7 +137,9 @@ def _forward_seconds(shape: Shape, rows: float, learner: Any) -> float:
     candidates, steps = forward_plan(shape.columns)
     n_splits, fitted = forward_split_count(int(rows)), forward_training_rows(int(rows))
     fits = sum((candidates - done) * _fit_seconds(shape, fitted, done + 1, learner) for done in range(steps))
-    return n_splits * fits / (_SHARED_TREE_SAVING if _tree_settings(learner) is not None else 1)
+    settings = _tree_settings(learner)
+    shares_trees = settings is not None and "max_features" not in settings
+    return n_splits * fits * (_REGROWN_SHARE if shares_trees else 1)
 
 
 def _tree_settings(learner: Any) -> dict[str, Any] | None:
@@ -142,7 +148,7 @@ def _tree_settings(learner: Any) -> dict[str, Any] | None:
 
 def _prepare_seconds(shape: Shape, rows: float, columns: int, learner: Any) -> float:
     if learner in KERNEL_LEARNERS:
-        return 20 * _fit_seconds(shape, min(rows, 1500), columns, learner)
+        return 0.03 + 1e-4 * min(rows, 2000) + 5 * _kernel_seconds(min(rows, 1000), columns * shape.density)
     return _SECONDS_PER_SORTED_ENTRY * rows * columns * shape.density
 
 
@@ -151,13 +157,25 @@ def _fit_seconds(shape: Shape, rows: float, columns: int, learner: Any) -> float
     if settings is not None:
         return _SECONDS_PER_MODEL + _trees_seconds(shape, rows, columns, settings)
     if learner in KERNEL_LEARNERS:
-        return 1e-3 + rows**2 * (1e-8 + 5e-11 * columns + 2e-11 * rows)
+        # The ensemble's members are small, so its work grows only in step with the rows.
+        part = rows if learner == "rlsc" else min(rows, 1000)
+        return _kernel_seconds(part, columns * shape.density) * min(rows / part, 100)
     # Nothing is known of another classifier. This is about one scikit-learn tree.
     return 3e-3 + 2e-7 * rows * columns
 
 
+def _kernel_seconds(rows: float, columns: float) -> float:
+    """Distances, the kernel and one solution."""
+    return 2e-3 + 2e-8 * rows * columns + rows**2 * (1e-8 + 2e-11 * columns + 2e-11 * rows)
+
+
 def _trees_seconds(shape: Shape, rows: float, columns: int, settings: dict[str, Any]) -> float:
     distinct_rows = rows * (0.632 if settings.get("bootstrap") else 1)
-    scanned = 5 * columns**0.5 if settings.get("max_features") else columns * shape.density
+    scanned = columns * shape.density
+    if "max_features" in settings:
+        scanned = _COST_OF_A_DRAWN_COLUMN * scanned**0.5
     level = distinct_rows * (_SECONDS_PER_ROW_AND_LEVEL + _SECONDS_PER_ENTRY_AND_LEVEL * scanned)
-    return settings.get("n_trees", 1) * (_SECONDS_PER_TREE + level * log2(1 + distinct_rows))
+    tree = (_SECONDS_PER_TREE + level * log2(1 + distinct_rows)) * (
+        1 + _EXTRA_PER_CLASS * (shape.classes - 2)
+    )
+    return settings.get("n_trees", 1) * tree

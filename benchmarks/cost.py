@@ -1,0 +1,87 @@
+"""Measured CPU time of single jobs against the estimates of `bagwise.study.cost`.
+
+    python benchmarks/cost.py FOLDER [DATASET ...]
+
+FOLDER holds the catalog's files: `data/` after a download, or a mirror. Run it after a change to an engine's
+speed, and adjust the constants of `cost.py` if the ratios have drifted.
+"""
+
+import argparse
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from bagwise.data.catalog import load_catalog
+from bagwise.data.dataset import Dataset
+from bagwise.data.loaders import load_entry
+from bagwise.study.cost import Shape, ordering_seconds, point_seconds
+from bagwise.study.learners import make_learner
+from bagwise.study.ordering import Ordering, order_all_rows, order_fold
+from bagwise.study.point import measure_point
+from bagwise.study.protocol import Protocol
+from bagwise.trees.warm_up import warm_up
+
+DATASETS = [
+    "breast_cancer",
+    "soybean",
+    "spambase",
+    "support2",
+    "starling",
+    "letter",
+    "madelon",
+    "arcene",
+    "dexter",
+]
+PROTOCOL = Protocol(folds=2, repeats=2, whole_folds=True)
+# Longer jobs would add minutes and teach little more.
+LONGEST_SECONDS = 10
+
+
+def jobs(dataset: Dataset) -> Iterator[tuple[str, float, Callable]]:
+    """Each job's name, its estimate, and a call that does it."""
+    shape = Shape.of(dataset.table)
+    for ordering, scorer in (
+        ("correlation", None),
+        ("forest", None),
+        ("forward", "tree"),
+        ("forward", "bagged"),
+    ):
+        yield (
+            f"{ordering} {scorer or ''}",
+            ordering_seconds(shape, PROTOCOL, ordering, scorer, all_rows=True),
+            partial(order_all_rows, dataset, PROTOCOL, Ordering(ordering, scorer and make_learner(scorer))),
+        )
+    orders = [order_fold(dataset, PROTOCOL, Ordering("correlation"), fold) for fold in range(PROTOCOL.folds)]
+    for learner in "tree", "bagged", "forest", "rlsc", "rlsc_ensemble":
+        for name, size in ("5 features", 5), ("all features", shape.columns):
+            yield (
+                f"{learner}, {name}",
+                point_seconds(shape, PROTOCOL, size, learner),
+                partial(measure_point, dataset, PROTOCOL, orders, size, make_learner(learner)),
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("datasets", nargs="*", default=DATASETS)
+    arguments = parser.parse_args()
+    warm_up()
+    ratios: dict[str, dict[str, float]] = {}
+    with threadpool_limits(1):
+        for name in arguments.datasets:
+            for job, estimate, run in jobs(load_entry(load_catalog()[name], arguments.folder)):
+                if estimate <= LONGEST_SECONDS:
+                    start = time.process_time()
+                    run()
+                    ratios.setdefault(name, {})[job] = (time.process_time() - start) / estimate
+    print("Measured time over estimated time")
+    print(pd.DataFrame(ratios).to_string(float_format="{:.2f}".format, na_rep=""))
+
+
+if __name__ == "__main__":
+    main()

@@ -27,6 +27,8 @@ _FRACTIONS = (0.5, 0.25, 0.75)
 _MOST_MEMBER_ROWS = 2000
 _MOST_JUDGED_ROWS = 5000
 _FEWEST_MEMBERS = 16
+# Where members are held to their largest size, there are enough to train on each row this many times.
+_USES_OF_A_ROW = 10
 # A trial has enough members to leave each row out this many times, on average.
 _TRIAL_VOTES = 5
 # More members, or larger ones, must lower the loss by more than this share.
@@ -141,8 +143,8 @@ def tune_ensemble(
     best = _cheapest(fractions, [votes.losses([most])[0] for votes in tried])
     fraction, n_members = fractions[best], most
     if wishes.fraction is None and fraction * n_rows > _MOST_MEMBER_ROWS:
-        # The members stay small, so it takes all of them to see the rows.
         fraction = _MOST_MEMBER_ROWS / n_rows
+        n_members = wishes.n_members or min(most, max(_FEWEST_MEMBERS, ceil(_USES_OF_A_ROW / fraction)))
     elif wishes.n_members is None and not wishes.random_widths:
         sizes = [*range(_FEWEST_MEMBERS, most, 4), most]
         n_members = sizes[_cheapest(sizes, tried[best].losses(sizes))]

@@ -99,7 +99,7 @@ def sweeps_figure(sweeps: pd.DataFrame) -> Figure:
             if setting != "width":
                 ax.axhline(tuned, color=_MODELS["single"]["color"], linewidth=1.2)
             ax.grid(axis="y")
-        axes[0].set(ylabel="1 - AUC, %", ylim=(0, None))
+        axes[0].set(ylabel="1 - AUC, %", ylim=(0, 1.08 * own["error"].max() or 1))
         axes[0].set_title(name)
     for ax, (setting, label) in zip(grid[-1], _SWEEP_LABELS.items(), strict=True):
         if setting != "fraction":

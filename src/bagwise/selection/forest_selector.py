@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from bagwise.data.table import Table
+from bagwise.kernels.memory import require_memory
 from bagwise.selection.forest import MEASURES, N_TREES, grow_and_measure
 from bagwise.selection.forest_cutoff import contrast_size, gap_size
 from bagwise.selection.ranking import Ranking
@@ -52,6 +53,8 @@ class ForestSelector(RankingSelector):
     def proximities(self, X: Any) -> np.ndarray:
         """(rows, rows): the share of the forest's trees in which two rows of `X` reach the same leaf."""
         features = read_features(self, X)
+        # The sparse product, with its indices, and then the array.
+        require_memory(features.n_rows, features.n_rows, copies=3)
         leaves = np.vstack([part.apply(features) for part in self.forest_]).astype(np.int64)
         n_trees, n_rows = leaves.shape
         stride = leaves.max() + 1

@@ -123,12 +123,17 @@ def width_matters_less(outcomes: Outcomes) -> Claim:
 
     tuned, minimal = steadier_than("single"), steadier_than("minimal")
     most = len(outcomes) / 2
+    sizes = "; ".join(
+        f"{name} {each.width_penalty('ensemble'):.2f} and {each.width_penalty('single'):.2f}"
+        for name, each in outcomes.items()
+    )
     return Claim(
         "An ensemble depends less on the kernel's width than one RLSC does.",
         _graded(min(len(tuned), len(minimal)) > most, max(len(tuned), len(minimal)) > most),
         "Not on the slides, which list the width among the things to tune.",
         f"It is steadier than one tuned RLSC on {_count(tuned, outcomes)}, and than one barely regularised "
-        f"RLSC on {_count(minimal, outcomes)}.",
+        f"RLSC on {_count(minimal, outcomes)}. The dependence of the ensemble and of the tuned RLSC, in "
+        f"points: {sizes}.",
         "A model's dependence is its mean 1 - AUC, less its lowest, over widths from 1/8 to 8 times its "
         "tuned one. Reproduced if the ensemble's is smaller on most datasets than that of both single "
         "RLSCs, partly if than that of one.",

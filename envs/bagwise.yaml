@@ -3,7 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python >=3.11
-  - charset-normalizer >=3.3
+  - beautifulsoup4 >=4.13
   - filelock >=3.13
   - jinja2 >=3.1
   - liac-arff >=2.5
@@ -15,7 +15,7 @@ dependencies:
   - psutil >=5.9
   - pyarrow >=16
   - pydantic >=2.7
-  - python-calamine >=0.3
+  - python-calamine >=0.6,<0.13
   - pyyaml >=6
   - rdata >=0.11
   - requests >=2.32

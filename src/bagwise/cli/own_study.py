@@ -115,7 +115,7 @@ class OwnStudy:
         if self.dataset.notes["flags"]:
             say("Read the checks above before you rely on this.")
         if self.quick:
-            say("This was a quick look, at few sizes. Run without --quick before you publish.")
+            say("This was a quick look, with less power to decide. Run without --quick before you publish.")
         say(f"Report: {out / 'report.html'}")
 
     def _default_folder(self) -> Path:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 
 import pandas as pd
 import pytest
@@ -9,8 +10,9 @@ from pipeline.studies import own_config, write_table
 
 from bagwise.errors import BagwiseError
 from bagwise.pipeline.folder import claim
+from bagwise.pipeline.job import log_file, pending_file
 from bagwise.pipeline.launcher import run_study
-from bagwise.pipeline.progress import seconds_left
+from bagwise.pipeline.progress import StudyProgress, seconds_left
 
 HOSTILE = "$(touch pwned) `touch pwned` {x} 'q\" ;"
 
@@ -99,3 +101,21 @@ def test_a_cluster_is_not_given_a_path_that_a_shell_would_expand(table, tmp_path
 def test_the_time_left_starts_from_the_estimates_and_follows_the_pace():
     assert seconds_left(remaining=1000, done=0, elapsed=0, cores=4) == 250
     assert seconds_left(remaining=1000, done=10_000, elapsed=10_000, cores=4) == pytest.approx(1000, rel=0.01)
+
+
+def test_the_bar_counts_finished_jobs_and_the_time_of_running_ones(tmp_path, monkeypatch):
+    seconds = {"order": 100, "bias_variance": 200, "report": 100}
+    jobs = [
+        {"rule": rule, "name": rule, "output": rule, "threads": 2, "seconds": each}
+        for rule, each in seconds.items()
+    ]
+    for path in pending_file(tmp_path), log_file(tmp_path, "bias_variance"), tmp_path / "order":
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps(jobs))
+    progress = StudyProgress(tmp_path, cores=2)
+    shares = []
+    for now in (0, 50, 1000):
+        monkeypatch.setattr(time, "monotonic", lambda now=now: now)
+        progress.look()
+        shares.append(progress.tasks[0].percentage)
+    assert shares == [25, 50, 70]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -27,6 +28,7 @@ from bagwise.threads import thread_count
 
 _POLL_SECONDS = 0.5
 _SHOWN_LOG_LINES = 15
+_FULL_DISK_BYTES = 2**20
 # Jobs run in the study's own folder, where a relative path in one of these would mean something else.
 _PATH_VARIABLES = ("BAGWISE_DATA_MIRROR", "NUMBA_CACHE_DIR", "PYTHONPATH")
 
@@ -143,7 +145,7 @@ def _failures(work: Path) -> list[str]:
         if log.exists() and not (work / job["output"]).exists():
             _, prefix, message = log.read_text(errors="replace").rpartition(FAILURE_PREFIX)
             label = f"{job['name'].rpartition('-')[0]} ({job['rule']})"
-            stopped = f"{label}: it was stopped, perhaps for want of memory, time or disk space."
+            stopped = f"{label}: it was stopped, perhaps for want of memory or time."
             messages.append(message.strip() if prefix else stopped)
     return messages
 
@@ -158,5 +160,8 @@ def _failure_message(failures: list[str], output: str, work: Path) -> str:
         if failures
         else "\n".join(["The workflow stopped.", *lines[-_SHOWN_LOG_LINES:]])
     )
+    # A full disk also keeps jobs from logging why they failed.
+    if shutil.disk_usage(work).free < _FULL_DISK_BYTES:
+        cause = f"The disk that holds {work.parent} is full."
     advice = f"Finished work is kept, and the same command carries on from it. Logs are in {work / 'logs'}."
     return f"{cause}\n{advice}"

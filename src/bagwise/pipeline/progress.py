@@ -1,4 +1,4 @@
-"""The launcher's one progress bar. It follows the results as they appear, so it works on a cluster too."""
+"""The launcher's progress bar. It follows logs and results as they appear, so it works on a cluster too."""
 
 import json
 import time
@@ -9,15 +9,14 @@ from typing import Any
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from bagwise.pipeline.job import pending_file
+from bagwise.pipeline.job import log_file, pending_file
 
-_ACTIVITIES = {
+# Until these are done the rest of the study is not known or, with compiling, its time is not.
+_PRELIMINARIES = {
     "download": "Downloading",
     "prepare": "Reading the data",
-    "plan": "Reading the data",
-    "compile": "Loading the engine",
-    "report": "Writing the report",
-    "deliver": "Writing the report",
+    "compile": "Compiling",
+    "plan": "Planning",
 }
 # The estimates are trusted about as much as this much measured time.
 _PRIOR_SECONDS = 20
@@ -42,45 +41,41 @@ class StudyProgress(Progress):
     def __init__(self, work: Path, cores: int) -> None:
         console = Console(stderr=True)
         columns = TextColumn("{task.description:<18}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-        super().__init__(
-            *columns,
-            TextColumn("{task.fields[left]}"),
-            console=console,
-            transient=True,
-            disable=not console.is_terminal,
-        )
+        left = TextColumn("{task.fields[left]}")
+        super().__init__(*columns, left, console=console, transient=True, disable=not console.is_terminal)
         self._work, self._cores = work, cores
         self._task = self.add_task("Planning", total=None, left="")
         self._finished: set[str] = set()
-        self._last_line = time.monotonic()
-        self._models_started: float | None = None
+        self._started: dict[str, float] = {}
+        self._last_line = self._preliminaries_ended = time.monotonic()
 
     def look(self) -> None:
-        jobs = pending_jobs(self._work)
-        waiting = [job for job in jobs if not self._is_finished(job)]
-        if not waiting:
-            return
-        activity = _ACTIVITIES.get(waiting[0]["rule"], "Training models")
-        # Until the datasets are prepared, the rest of the study is not known.
-        if any(job["rule"] == "deliver" for job in jobs):
-            self._show_share(activity, jobs, waiting)
-        else:
-            self.update(self._task, description=activity)
-
-    def _show_share(self, activity: str, jobs: list[dict[str, Any]], waiting: list[dict[str, Any]]) -> None:
         now = time.monotonic()
-        # Compiling takes a second or a minute, depending on the cache, so it says nothing about the pace.
-        if self._models_started is None or any(job["rule"] == "compile" for job in waiting):
-            self._models_started = now
-        total, remaining = (
-            sum(job["seconds"] for job in some if job["rule"] != "compile") for some in (jobs, waiting)
-        )
-        seconds = seconds_left(remaining, total - remaining, now - self._models_started, self._cores)
+        jobs = pending_jobs(self._work)
+        rules = {job["rule"] for job in jobs if not self._is_finished(job)}
+        preliminary = next((activity for rule, activity in _PRELIMINARIES.items() if rule in rules), None)
+        if preliminary or not rules:
+            self._preliminaries_ended = now
+            self.update(self._task, description=preliminary)
+            return
+        jobs = [job for job in jobs if job["rule"] not in _PRELIMINARIES]
+        total, done = sum(job["seconds"] for job in jobs), sum(self._seconds_done(job, now) for job in jobs)
+        seconds = seconds_left(total - done, done, now - self._preliminaries_ended, self._cores)
         left = f"about {timedelta(seconds=round(seconds))} left"
-        self.update(self._task, description=activity, total=total, completed=total - remaining, left=left)
+        activity = "Writing the report" if rules <= {"report", "deliver"} else "Training models"
+        self.update(self._task, description=activity, total=total, completed=done, left=left)
         if self.disable and now - self._last_line >= _LINE_SECONDS:
             self._last_line = now
-            self.console.print(f"{activity}: {1 - remaining / total:.0%}, {left}", highlight=False)
+            self.console.print(f"{activity}: {done / total:.0%}, {left}", highlight=False)
+
+    def _seconds_done(self, job: dict[str, Any], now: float) -> float:
+        """A running job is taken to keep to its estimate, so that a long one does not stall the bar."""
+        name = job["name"]
+        if name in self._finished:
+            return job["seconds"]
+        if name not in self._started and log_file(self._work, name).exists():
+            self._started[name] = now
+        return min((now - self._started.get(name, now)) * job["threads"], 0.9 * job["seconds"])
 
     def _is_finished(self, job: dict[str, Any]) -> bool:
         if job["name"] not in self._finished and (self._work / job["output"]).exists():

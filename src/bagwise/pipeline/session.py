@@ -90,6 +90,7 @@ class Session:
                 "rule": job.rule,
                 "name": job.name,
                 "output": job.output,
+                "threads": self.job(job.work, job.name).threads,
                 "seconds": job.seconds + start_seconds,
             }
             for job in plan.planner.jobs.values()

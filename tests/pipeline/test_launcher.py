@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 import time
 
 import pandas as pd
@@ -12,6 +13,7 @@ from bagwise.errors import BagwiseError
 from bagwise.pipeline.folder import claim
 from bagwise.pipeline.job import log_file, pending_file
 from bagwise.pipeline.launcher import run_study
+from bagwise.pipeline.lifeline import STOPPING_FLAG
 from bagwise.pipeline.progress import StudyProgress, seconds_left
 
 HOSTILE = "$(touch pwned) `touch pwned` {x} 'q\" ;"
@@ -91,6 +93,13 @@ def test_a_folder_in_use_is_refused(study):
     with pytest.raises(BagwiseError, match="in use by another run"):
         run_study(config, out, cores=1)
     lock.release()
+
+
+def test_a_run_that_is_stopping_is_waited_for(tmp_path):
+    lock = claim(tmp_path)
+    (tmp_path / "work" / STOPPING_FLAG).touch()
+    threading.Timer(1.5, lock.release).start()
+    assert claim(tmp_path).is_locked
 
 
 def test_a_cluster_is_not_given_a_path_that_a_shell_would_expand(table, tmp_path):

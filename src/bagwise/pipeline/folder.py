@@ -10,6 +10,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from bagwise.errors import BagwiseError
 from bagwise.pipeline.digests import file_sha256
+from bagwise.pipeline.lifeline import GRACE_SECONDS, STOPPING_FLAG
 from bagwise.storage import FORMAT_VERSION, PARTIAL_PREFIX, DamagedFileError, atomic_path
 
 WORK_NAME = "work"
@@ -18,8 +19,6 @@ PROVENANCE_NAME = "provenance.json"
 _MARKER_NAME = ".bagwise"
 # Checked before a run, to spare it a refusal at the end. Delivery checks every file.
 _USUAL_FILES = ("report.html", "curves.csv", "claims.csv", "features.csv", "summary.json")
-# Long enough for the processes of a run that was just killed to go.
-_LOCK_WAIT_SECONDS = 3
 
 
 def claim(folder: Path) -> BaseFileLock:
@@ -32,7 +31,10 @@ def claim(folder: Path) -> BaseFileLock:
         _require_ours(folder, [*_USUAL_FILES, *_listed_files(folder), PROVENANCE_NAME])
         (work / _MARKER_NAME).mkdir(parents=True, exist_ok=True)
         lock = FileLock(work / _MARKER_NAME / "lock", thread_local=False)
-        lock.acquire(timeout=_LOCK_WAIT_SECONDS)
+        # A run that was just killed may still be cancelling its jobs.
+        stopping = work / STOPPING_FLAG
+        lock.acquire(timeout=1 + 2 * GRACE_SECONDS * stopping.exists())
+        stopping.unlink(missing_ok=True)
     except Timeout:
         raise BagwiseError(
             f"{folder.resolve()} is in use by another run. Wait for it, stop it, or choose another folder."

@@ -6,24 +6,35 @@ closes however the launcher ends, `kill -9` included, so no job is left to keep 
 
 import os
 import signal
+import sys
 import threading
 import time
+from contextlib import suppress
+from pathlib import Path
 
 # Time for Snakemake to cancel its cluster jobs. Local jobs stop at once.
-_GRACE_SECONDS = 20
+GRACE_SECONDS = 20
+# Left in the working folder, to tell the next run that the lock will soon be free.
+STOPPING_FLAG = "stopping"
 
 
-def _stop_when_cut(lifeline: int) -> None:
-    os.read(lifeline, 1)
+def _stop_when_cut() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    # With the launcher gone, a write to its pipe would end Snakemake before it cancels its cluster jobs.
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(nowhere, stream.fileno())
+    with suppress(OSError):
+        Path(STOPPING_FLAG).touch()
     os.killpg(0, signal.SIGINT)
-    time.sleep(_GRACE_SECONDS)
+    time.sleep(GRACE_SECONDS)
     os.killpg(0, signal.SIGKILL)
 
 
 def main() -> None:
     # A command started in the background of a script inherits an order to ignore interrupts.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Thread(target=_stop_when_cut, args=[0], daemon=True).start()
+    threading.Thread(target=_stop_when_cut, daemon=True).start()
 
     from snakemake.cli import main as snakemake
 

@@ -131,7 +131,10 @@ def _by_name(learners: Any) -> dict[str, Any]:
     if isinstance(learners, Mapping):
         return dict(learners)
     choices = [learners] if isinstance(learners, str) or hasattr(learners, "fit") else list(learners)
-    named = {choice if isinstance(choice, str) else type(choice).__name__: choice for choice in choices}
+    named = {
+        choice.rpartition(".")[2] if isinstance(choice, str) else type(choice).__name__: choice
+        for choice in choices
+    }
     if len(named) < len(choices):
         raise BagwiseError("Two learners have the same name. Name them yourself: learners={'name': learner}.")
     return named

@@ -23,7 +23,7 @@ def test_it_finds_the_two_columns_that_matter(two_matter):
     assert curve.summary["ordering"] == "forward"
     assert curve.table["size"].tolist() == [1, 2, 3, 4, 5, 6] * 2
     assert np.allclose(curve.table["error"], curve.table["bias"] + curve.table["variance"])
-    assert repr(curve).startswith("Use 2 of the 6 features")
+    assert "use 2 of the 6 features" in repr(curve)
 
 
 def test_threads_and_sparse_storage_change_nothing(two_matter):

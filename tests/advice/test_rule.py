@@ -92,7 +92,7 @@ def test_of_two_adequate_curves_the_one_with_fewer_features_leads():
 @pytest.mark.parametrize(
     ("error", "rows", "finding", "size", "opening"),
     [
-        (0.1, 100, "better than the class shares", 1, "Use 1 of the 4 features: c."),
+        (0.1, 100, "better than the class shares", 1, "For the bagged trees, use 1 of the 4 features: c."),
         (0.248, 100, "no better than the class shares", 0, "No better than the class shares"),
         (0.248, 20, "too little data to tell", None, "Too little data to tell"),
         ([0.1, 0.3, 0.2, 0.3, 0.1], 100, "too little data to tell", None, "Too little data to tell"),

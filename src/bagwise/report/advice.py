@@ -26,8 +26,7 @@ from bagwise.study.advice_scores import whole_fold_table
 from bagwise.study.protocol import Protocol
 from bagwise.study.tables import curve_table, fold_table
 
-_FEATURES_DRAWN = 25
-_FEATURES_LISTED = 100
+_FEATURES_SHOWN = 30
 _COLUMNS_LISTED = 300
 _SCORE_NAMES = {
     "forward": "error once added",
@@ -104,10 +103,11 @@ def _curves_section(folder: Path, errors: pd.DataFrame, points: pd.DataFrame) ->
 def _features_section(folder: Path, advice: Advice, features: pd.DataFrame) -> Section:
     headline, kept = advice.headline, advice.recommended_size or 0
     ordering = headline.curve.ordering
-    listed = features.head(min(max(kept + 5, 10), _FEATURES_LISTED))
-    cells = listed[["rank", "feature"]].assign(recommended=np.where(listed["recommended"], "yes", "no"))
+    listed = features.head(min(max(kept + 5, 10), _FEATURES_SHOWN))
+    cells = listed[["rank", "feature"]].assign(use=np.where(listed["recommended"], "yes", "no"))
+    shown = f"The first {len(listed):,} of the {len(features):,} features in features.csv."
     if ordering == "given":
-        return Section("Ranked features", ["The features were taken in the order given.", Grid(cells)])
+        return Section("Ranked features", ["The features were taken in the order given.", Grid(cells, shown)])
 
     text = (
         f"This final list is refitted on all rows, with the {ordering} ordering. The errors on this page "
@@ -122,22 +122,17 @@ def _features_section(folder: Path, advice: Advice, features: pd.DataFrame) -> S
             f"Corrected for chance that is {agreement['index']:z.2f}, where 0 is random and 1 identical."
         )
     n_folds = len(headline.curve.orders)
-    cells[_SCORE_NAMES[ordering]] = [_cell(score, ".3g") for score in listed["score"]]
-    cells[f"folds with it in their first {headline.size:,}"] = [
-        f"{share * n_folds:.0f} of {n_folds}" for share in listed["share_of_folds"]
-    ]
-    drawn = listed["feature"].head(_FEATURES_DRAWN)
-    ranks = ranks_in_folds(headline)[:, : len(drawn)]
+    cells["folds"] = [f"{share * n_folds:.0f} of {n_folds}" for share in listed["share_of_folds"]]
+    cells[_SCORE_NAMES[ordering]] = [_cell(score, "#.3g") for score in listed["score"]]
+    shown += f" “Folds” counts those that have the feature among their own first {headline.size:,}."
+    drawn, ranks = listed["feature"], ranks_in_folds(headline)[:, : len(listed)]
     numbers = pd.DataFrame({"feature": drawn} | {f"fold_{n}": row for n, row in enumerate(ranks)})
     caption = (
         "The first features of the final list, with a dot for their rank in each fold. Recommended ones "
         "are blue. A wide spread means that a feature's place depends on the sample."
     )
     picture = save_figure(rank_figure(list(drawn), ranks, kept), numbers, folder, "feature_ranks", caption)
-    shown = f"The first {len(listed):,} of {len(features):,} features. features.csv has them all."
-    return Section(
-        "Ranked features", [text, picture, Grid(cells, shown if len(listed) < len(features) else "")]
-    )
+    return Section("Ranked features", [text, picture, Grid(cells, shown)])
 
 
 def _scores_section(advice: Advice, summary: Mapping[str, Any]) -> Section:

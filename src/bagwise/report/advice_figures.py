@@ -28,6 +28,8 @@ _RING: dict[str, Any] = {
     "linestyle": "",
 }
 _ALL_FEATURES: dict[str, Any] = {"linestyle": "--", "linewidth": 0.8}
+_SLANTED: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+_TICK_CHARACTERS = 75
 _LONGEST_LABEL = 32
 
 
@@ -37,17 +39,18 @@ def error_figure(errors: pd.DataFrame) -> Figure:
     figure = _figure_for(errors)
     colours = learner_colours(list(errors["learner"].unique()))
     sizes = sorted(errors["size"].unique())
-    for ax, panel in _panels(figure, errors):
+    for ax, panel in _panels(figure, errors, share_y=True):
         for learner, curve in panel.groupby("learner", sort=False):
             positions, error = np.arange(len(curve)), curve["error"].to_numpy()
-            ax.plot(positions, error, **line_style(learner) | {"color": colours[learner]})
+            style: dict[str, Any] = {**line_style(learner), "color": colours[learner]}
+            ax.plot(positions, error, **style)
             ax.axhline(error[-1], color=colours[learner], **_ALL_FEATURES)
             chosen = curve["smallest_adequate"].to_numpy()
             ax.plot(positions[chosen], error[chosen], in_layout=False, color=colours[learner], **_RING)
         ax.axhline(panel["baseline"].iloc[0], **CLASS_SHARES)
-        ax.set_xticks(range(len(sizes)), [f"{size:,}" for size in sizes])
-        if len(sizes) > 15:
-            ax.tick_params(axis="x", labelrotation=90)
+        labels = [f"{size:,}" for size in sizes]
+        slant = _SLANTED if len(labels) * len(labels[-1]) > _TICK_CHARACTERS else {}
+        ax.set_xticks(range(len(labels)), labels, **slant)
         ax.set(xlabel="number of features", ylabel="mean squared error")
         ax.margins(y=0.08)
     keys = [
@@ -65,7 +68,7 @@ def error_figure(errors: pd.DataFrame) -> Figure:
 def decomposition_figure(curves: pd.DataFrame) -> Figure:
     """curves: a `curve_table` of one dataset."""
     figure = _figure_for(curves)
-    for ax, panel in _panels(figure, curves):
+    for ax, panel in _panels(figure, curves, share_y=False):
         draw_curve(ax, panel)
     add_legend(figure, list(curves["learner"].unique()))
     return figure
@@ -93,9 +96,9 @@ def _figure_for(table: pd.DataFrame) -> Figure:
     return new_figure(height=0.7 + 2.6 * table["ordering"].nunique())
 
 
-def _panels(figure: Figure, table: pd.DataFrame) -> Iterator[tuple[Axes, pd.DataFrame]]:
+def _panels(figure: Figure, table: pd.DataFrame, share_y: bool) -> Iterator[tuple[Axes, pd.DataFrame]]:
     by_ordering = table.groupby("ordering", sort=False)
-    axes = figure.subplots(len(by_ordering), squeeze=False)[:, 0]
+    axes = figure.subplots(len(by_ordering), sharey=share_y, squeeze=False)[:, 0]
     for ax, (ordering, panel) in zip(axes, by_ordering, strict=True):
         ax.set_title(f"{ordering} ordering")
         yield ax, panel

@@ -9,6 +9,7 @@ from bagwise.study.advice_features import fold_agreement
 from bagwise.study.intervals import MARGIN_SHARE, Interval
 
 _NAMES_LISTED = 25
+_NAMES_OF_MANY = 10
 # Below this chance-corrected agreement between folds, the answer says that the list is unstable.
 _STABLE_INDEX = 0.6
 
@@ -50,13 +51,13 @@ def error_format(margin: float) -> str:
 
 def _recommendation(dataset: Dataset, advice: Advice) -> str:
     headline, total = advice.headline, dataset.table.n_columns
-    learner = f"Learner: {curve_label(headline, advice)}."
+    opening = f"For the {curve_label(headline, advice)},"
     if headline.size == total:
-        return f"Keep {'the one feature' if total == 1 else f'all {total:,} features'}. {learner}"
-    names = ", ".join(dataset.feature_names[column] for column in headline.features[:_NAMES_LISTED])
-    if headline.size > _NAMES_LISTED:
-        names += f" and {headline.size - _NAMES_LISTED:,} more"
-    return f"Use {headline.size:,} of the {total:,} features: {names}. {learner}"
+        return f"{opening} keep {'the one feature' if total == 1 else f'all {total:,} features'}."
+    names = [dataset.feature_names[column] for column in headline.features]
+    if len(names) > _NAMES_LISTED:
+        names[_NAMES_OF_MANY:] = [f"and {len(names) - _NAMES_OF_MANY:,} more"]
+    return f"{opening} use {headline.size:,} of the {total:,} features: {', '.join(names)}."
 
 
 def _rule(curve: CurveAdvice) -> str:
@@ -68,6 +69,9 @@ def _rule(curve: CurveAdvice) -> str:
     )
     if smaller and smaller[-1] < curve.size - 1:
         text += f" The next smaller size tried was {smaller[-1]:,}."
+    least, most = curve.adequate.sizes.min(), curve.adequate.sizes.max()
+    if least < most:
+        text += f" Taken alone, the folds chose from {least:,} to {most:,}."
     return text
 
 

@@ -12,7 +12,7 @@ from pipeline.studies import own_config, write_table
 from bagwise.errors import BagwiseError
 from bagwise.pipeline.folder import claim
 from bagwise.pipeline.job import log_file, pending_file
-from bagwise.pipeline.launcher import run_study
+from bagwise.pipeline.launcher import reproduce, run_study
 from bagwise.pipeline.lifeline import STOPPING_FLAG
 from bagwise.pipeline.progress import StudyProgress, seconds_left
 
@@ -74,6 +74,11 @@ def test_a_failure_names_the_dataset_and_the_cause(table, tmp_path):
 def test_a_missing_file_gets_a_plain_message(tmp_path):
     with pytest.raises(BagwiseError, match=r"^dataset\.path: cannot read"):
         run_study(own_config(tmp_path / "absent.csv"), tmp_path / "out", cores=1)
+
+
+def test_reproduce_can_leave_datasets_out(tmp_path):
+    with pytest.raises(BagwiseError, match="no dataset left"):
+        reproduce("demo", tmp_path, skip=["breast_cancer", "wine", "digits", "iris", "noisy_copies"])
 
 
 @pytest.mark.parametrize("name", ["report.html", "summary.json", "provenance.json", "work/notes.txt"])

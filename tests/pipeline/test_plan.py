@@ -7,9 +7,11 @@ import sys
 from collections import Counter
 
 import pytest
+import yaml
 from pipeline.studies import TINY_DEMO, own_config, planned_jobs, write_table
+from sklearn.datasets import load_wine
 
-from bagwise.pipeline.locations import PACKAGE
+from bagwise.pipeline.locations import PACKAGE, WORKFLOW_ROOT
 from bagwise.pipeline.session import threads_for
 
 
@@ -88,6 +90,14 @@ def test_an_own_dataset_is_run_alone(table):
     jobs = planned_jobs(own_config(table), "own").values()
     assert {job.label.partition(".")[0] for job in jobs} == {"table"}
     assert Counter(job.rule for job in jobs) == {"prepare": 1, "order": 6, "bias_variance": 4, "report": 1}
+
+
+def test_the_manuals_example_config():
+    wines = load_wine(as_frame=True).frame.rename(columns={"target": "cultivar"})
+    wines.to_csv("wines.csv", index=False)
+    example = (WORKFLOW_ROOT / "docs" / "config.md").read_text().split("```yaml")[1].split("```")[0]
+    labels = {job.label for job in planned_jobs(yaml.safe_load(example), "own").values()}
+    assert {"wines.correlation.bagged.12", "wines.correlation.bayes.12"} <= labels
 
 
 def test_edited_values_rerun_everything(table):

@@ -97,6 +97,17 @@ def test_a_report_follows_the_config_there_and_back(demo):
     assert curves.read_bytes() == before
 
 
+def test_publish_copies_the_paper_study_into_the_manual(demo):
+    config = TINY_DEMO | {"paper": TINY_DEMO["demo"], "output": "results/demo"}
+    assert rules_in(run_snakemake(demo, "publish", config=config)) == {
+        "report": 1,
+        "copy_to_docs": 1,
+        "publish": 1,
+    }
+    assert (demo / "docs/results/curves.csv").read_bytes() == (demo / "results/demo/curves.csv").read_bytes()
+    assert (demo / "docs/results/README.md").exists()
+
+
 def test_a_deleted_page_is_restored(demo):
     page = demo / "results" / "demo" / "report.html"
     page.unlink()

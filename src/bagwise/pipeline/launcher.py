@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib.util import find_spec
@@ -41,10 +41,13 @@ def run_study(
     _launch("all", {**config, "dataset": dataset}, out, cores, profile)
 
 
-def reproduce(study: str, out: Path, cores: int | None = None, profile: str | None = None) -> None:
+def reproduce(
+    study: str, out: Path, cores: int | None = None, profile: str | None = None, skip: Sequence[str] = ()
+) -> None:
+    """Run a shipped study into the folder `out`, less the datasets named in `skip`."""
     if study not in SHIPPED_STUDIES:
         raise BagwiseError(f"Unknown study {study!r}. Choose from {', '.join(SHIPPED_STUDIES)}.")
-    _launch(study, {}, out, cores, profile)
+    _launch(study, {"skip": list(skip)} if skip else {}, out, cores, profile)
 
 
 def _launch(target: str, config: dict[str, Any], out: Path, cores: int | None, profile: str | None) -> None:

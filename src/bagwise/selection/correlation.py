@@ -85,8 +85,7 @@ def _fit_numbers(values: np.ndarray, residuals: np.ndarray) -> tuple[np.ndarray,
     low, high = np.where(varies, low, 0.0), np.where(varies, high, 1.0)
     # Scaled first, so that huge values do not overflow when subtracted or squared.
     scale = np.maximum(np.abs(low), np.abs(high))
-    values = np.clip(values, low, high) / scale - low / scale
-    values[missing] = 0
+    values = np.clip(np.where(missing, low, values), low, high) / scale - low / scale
     n_missing = missing.sum(axis=0)
     n_known = len(values) - n_missing
     values -= values.sum(axis=0) / np.maximum(n_known, 1)

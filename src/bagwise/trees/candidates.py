@@ -10,12 +10,12 @@ from bagwise.trees.cells import index_cells
 from bagwise.trees.columns import Columns
 from bagwise.trees.entries import ENTRY
 from bagwise.trees.grafting import Candidates, Standing, Test, add_candidate_predictions
-from bagwise.trees.grower import count_levels, rules_of, tree_seeds, with_enough_room
+from bagwise.trees.grower import rules_of, tree_seeds, with_enough_room
 from bagwise.trees.nodes import NODE, Router
 from bagwise.trees.sampling import make_sample
 from bagwise.trees.settings import TreeSettings
 from bagwise.trees.sorting import SortedTable, sort_table
-from bagwise.trees.workspace import allocate_trees, allocate_workspace
+from bagwise.trees.workspace import Extent, allocate_trees, allocate_workspace
 
 # Candidates are taken in groups whose predictions hold no more numbers than this.
 _MOST_SUMS = 1 << 23
@@ -30,7 +30,7 @@ class SharedTrees:
         self._seeds = tree_seeds(seed, settings.n_trees)
         self._by_column = sort_table(training, by_column=True)
         self._usable = make_sample(self._by_column, np.arange(training.n_rows)).usable
-        self._n_levels = count_levels(training.features)
+        self._extent = Extent.of(training)
         self._room = 1
 
     def predictions(
@@ -54,7 +54,7 @@ class SharedTrees:
         # A graft's nodes come after those of the standing tree.
         n_nodes, longest_list = 4 * n_rows, len(table.entries) + 2 * n_rows
         work = allocate_workspace(
-            table, index_cells(table), n_classes, self._n_levels, room * (4 * longest_list + 4096)
+            table, index_cells(table), self._extent, room * (4 * longest_list + 4096)
         )._replace(
             kept=np.empty(room * 16 * longest_list, ENTRY), kept_spans=np.empty((n_nodes, 2), np.int64)
         )
@@ -75,7 +75,7 @@ class SharedTrees:
             work,
             allocate_trees(n_nodes, n_classes, room * n_nodes),
             standing,
-            Test(self._test, Router.allocate(n_test, n_nodes, self._n_levels), sums),
+            Test(self._test, Router.allocate(n_test, n_nodes, self._extent.n_levels), sums),
         )
         sums /= len(self._seeds)
         return sums

@@ -5,7 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bagwise.data.table import Features
-from bagwise.trees.compiling import inline_kernel, inner_kernel, keep_apart
+from bagwise.trees.compiling import inline_kernel, inner_kernel
+from bagwise.trees.intrinsics import keep_apart
 
 
 class Columns(NamedTuple):
@@ -29,7 +30,7 @@ class Columns(NamedTuple):
             starts, rows, values = np.arange(features.n_columns + 1) * features.n_rows, (), matrix.ravel("F")
         arrays = (starts, np.int64), (rows, np.uint32), (values, np.float64), (features.nominal, np.bool_)
         # One layout, so that read-only or strided input does not compile the engine a second time.
-        return cls(features.n_rows, *(np.require(array, dtype, "CWA") for array, dtype in arrays))
+        return cls(features.n_rows, *(np.require(array, dtype, ("C", "W", "A")) for array, dtype in arrays))
 
 
 @inline_kernel

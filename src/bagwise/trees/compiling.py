@@ -9,18 +9,15 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
 from llvmlite import binding
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
-from numba.extending import intrinsic
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Kernels cast with this, since numba's `int` leaves a number unsigned. Cast a constant argument too, or numba
-# compiles the callee once more for that very value.
-signed = cast(Callable[[Any], int], np.int64)
+# numba's type stubs leave out its settings and most options of `njit`.
+_numba: Any = numba
 
 
 def _cache_folder() -> Path:
@@ -32,10 +29,11 @@ def _cache_folder() -> Path:
     """
     digest = hashlib.sha256()
     for source in sorted(Path(__file__).parent.glob("*.py")):
-        if b"kernel\ndef " in (code := source.read_text("utf-8").encode()) or source.name == "compiling.py":
-            digest.update(code)
+        code = source.read_text("utf-8")
+        if "kernel\ndef " in code or "import numba" in code:
+            digest.update(code.encode())
     cpu = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-    digest.update(repr((cpu, sys.version, numba.__version__, numba.config.BOUNDSCHECK)).encode())
+    digest.update(repr((cpu, sys.version, numba.__version__, _numba.config.BOUNDSCHECK)).encode())
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("bagwise")) / digest.hexdigest()[:16]
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -60,14 +58,14 @@ class _QuickCache(FunctionCache):
 
 def _compile(function: Function, cached: bool = False, **options: Any) -> Function:
     # numba picks a function's cache when it is decorated, so the setting need not outlive that moment.
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
+    users_folder, _numba.config.CACHE_DIR = _numba.config.CACHE_DIR, str(CACHE_FOLDER)
     try:
-        compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+        compiled = _numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
         if cached:
             compiled._cache = _QuickCache(function)
         return cast(Function, compiled)
     finally:
-        numba.config.CACHE_DIR = users_folder
+        _numba.config.CACHE_DIR = users_folder
 
 
 def kernel(function: Function) -> Function:
@@ -92,19 +90,3 @@ def inline_kernel(function: Function) -> Function:
 def allocating_kernel(function: Function) -> Function:
     """Compile a function that Python calls and that makes arrays."""
     return _compile(function, cached=True)
-
-
-def _keep_apart(typing_context: Any) -> Any:
-    """Stop the calling kernel from being inlined.
-
-    A hot loop inside a large function runs out of registers.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.function.attributes.add("noinline")
-        return context.get_dummy_value()
-
-    return numba.types.none(), generate
-
-
-keep_apart = cast(Callable[[], None], intrinsic(_keep_apart))

@@ -6,8 +6,9 @@ Keeping every column's list up to date would waste most of the work when a split
 import numpy as np
 
 from bagwise.trees.cells import gather_list
-from bagwise.trees.compiling import inner_kernel, signed
+from bagwise.trees.compiling import inner_kernel
 from bagwise.trees.hashing import COLUMN_DRAWS, draw_below, hashed
+from bagwise.trees.intrinsics import prefetch, signed
 from bagwise.trees.lists import take_moving
 from bagwise.trees.sorting import SortedTable
 from bagwise.trees.splitting import scan_list
@@ -22,21 +23,30 @@ def scan_drawn_columns(
     cells, order, draws = work.cells, work.column_order, hashed(path, COLUMN_DRAWS)
     for row in rows:
         work.moving[row] = work.weights[row]
-    for drawn in range(len(order)):
-        if drawn >= count and work.search.state[0].column >= 0:
+    n_drawn = 0
+    for tried in range(len(order)):
+        if tried >= count and work.search.state[0].column >= 0:
             break
-        swap = drawn + draw_below(draws, drawn, len(order) - drawn)
-        column = signed(order[swap])
-        order[swap], order[drawn] = order[drawn], column
+        if tried == n_drawn:
+            # The first `count` are drawn ahead, so that their lists are on the way from memory when needed.
+            n_drawn = max(count, tried + 1)
+            for place in range(tried, n_drawn):
+                swap = place + draw_below(draws, place, len(order) - place)
+                order[swap], order[place] = order[place], order[swap]
+                prefetch(table.entries, table.starts[order[place]])
+        column = signed(order[tried])
         entries = table.entries[table.starts[column] : table.starts[column + 1]]
-        index = cells.numbers[column]
-        if index >= 0 and len(entries) > len(rows):
+        if len(entries) > max(len(rows), cells.longest_without):
+            index = cells.numbers[column]
             listed = cells.entries[cells.starts[index] : cells.starts[index + 1]]
-            of_row = cells.of_row[index]
-            length = gather_list(listed, of_row, rows, work.weights, work.cell_sums, work.marks, work.lists)
+            following = max(0, cells.numbers[order[min(tried + 1, len(order) - 1)]])
+            of_row, next_of_row = cells.of_row[index], cells.of_row[following]
+            length = gather_list(
+                listed, of_row, next_of_row, rows, work.weights, work.cell_sums, work.marks, work.lists
+            )
         else:
             length = take_moving(entries, work.moving, work.lists)
         if length:
-            scan_list(work.lists[:length], work.lists[length:], work.search, table)
+            scan_list(work.lists[:length], work.search, table)
     for row in rows:
         work.moving[row] = 0

@@ -11,24 +11,24 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.trees.columns import Columns
-from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel, signed
+from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
 from bagwise.trees.entries import first_from
 from bagwise.trees.growing import (
     can_split,
     finish_tree,
-    grow_below,
+    grow_pending,
     grow_tree,
     list_rows,
     push,
     push_children,
-    scan_top,
 )
 from bagwise.trees.hashing import hashed
+from bagwise.trees.intrinsics import signed
 from bagwise.trees.lists import copy_entries
 from bagwise.trees.nodes import Router, Tree, add_leaves, part_of, route, route_below
 from bagwise.trees.sampling import Sample
 from bagwise.trees.sorting import SortedTable
-from bagwise.trees.splitting import begin_node
+from bagwise.trees.splitting import begin_node, scan_list, split_node
 from bagwise.trees.workspace import OutOfRoomError, Rules, Workspace
 
 
@@ -130,11 +130,16 @@ def _graft(
         node, entries = tree.nodes[number], work.lists[start:stop]
         begin_node(tree, number, rules, work.search)
         state.score, state.tie = node.score, hashed(state.ties, chosen.sources[node.column])
-        scan_top(start, stop, candidates, work)
+        scan_list(entries, work.search, candidates)
         if state.column >= 0:
             kept = work.kept[work.kept_spans[number, 0] : work.kept_spans[number, 1]]
             length = _merge(kept, entries, work.lists[stop:])
-            grow_below(tree, number, stop, stop + length, chosen, rules, work, pending[n_pending:])
+            split_node(tree, number, chosen, work)
+            regrowing = pending[n_pending:]
+            n_children = push_children(
+                tree, number, stop, stop + length, chosen, rules, work, regrowing, root
+            )
+            grow_pending(tree, regrowing, n_children, chosen, rules, work)
             grafted[n_grafted] = number
             n_grafted += 1
         elif node.left:

@@ -17,7 +17,14 @@ from bagwise.trees.nodes import Router, Tree, add_predictions
 from bagwise.trees.sampling import Sample, make_sample
 from bagwise.trees.settings import TreeSettings
 from bagwise.trees.sorting import sort_table
-from bagwise.trees.workspace import OutOfRoomError, Rules, Workspace, allocate_trees, allocate_workspace
+from bagwise.trees.workspace import (
+    Extent,
+    OutOfRoomError,
+    Rules,
+    Workspace,
+    allocate_trees,
+    allocate_workspace,
+)
 
 Result = TypeVar("Result")
 
@@ -28,12 +35,6 @@ _ROWS_PER_BATCH = 4000
 
 def tree_seeds(seed: int, n_trees: int) -> np.ndarray:
     return np.random.SeedSequence(seed).generate_state(n_trees, np.uint64)
-
-
-def count_levels(features: Features) -> int:
-    """One more than the highest level code."""
-    codes = features.values[:, features.nominal]
-    return int(np.fmax.reduce(codes.data if features.is_sparse else codes, axis=None, initial=0)) + 1
 
 
 def rules_of(settings: TreeSettings, n_columns: int) -> Rules:
@@ -61,11 +62,10 @@ class Grower:
 
     def __init__(self, table: Table, settings: TreeSettings) -> None:
         self._settings = settings
-        self._n_classes = table.n_classes
         self._rules = rules_of(settings, table.n_columns)
         self._table = sort_table(table, by_column=self._rules.drawn_columns > 0)
         self._cells = index_cells(self._table)
-        self._n_levels = count_levels(table.features)
+        self._extent = Extent.of(table)
         self._batch_size = int(np.clip(_ROWS_PER_BATCH // table.n_rows, 1, settings.n_trees))
         self._thread = threading.local()
 
@@ -96,8 +96,8 @@ class Grower:
     def fit_predict(self, rows: np.ndarray, test: Features, seed: int) -> np.ndarray:
         """What `grow(seed, rows).predict(test)` gives, without keeping the trees."""
         sample, seeds = make_sample(self._table, rows), tree_seeds(seed, self._settings.n_trees)
-        columns, router = Columns.of(test), Router.allocate(test.n_rows, 2 * len(rows), self._n_levels)
-        sums = np.zeros((test.n_rows, self._n_classes))
+        columns, router = Columns.of(test), Router.allocate(test.n_rows, 2 * len(rows), self._extent.n_levels)
+        sums = np.zeros((test.n_rows, self._extent.n_classes))
         for part in _parts(seeds, self._batch_size):
             add_predictions(*self._grow_batch(sample, part), columns, router, sums)
         return sums / len(seeds)
@@ -118,9 +118,9 @@ class Grower:
             n_rows, n_nodes = len(self._table.labels), 2 * len(self._table.labels) * self._batch_size
             longest_list = n_rows if self._rules.drawn_columns else len(self._table.entries)
             work = allocate_workspace(
-                self._table, self._cells, self._n_classes, self._n_levels, room * (4 * longest_list + 4096)
+                self._table, self._cells, self._extent, room * (4 * longest_list + 4096)
             )
-            self._thread.buffers = work, allocate_trees(n_nodes, self._n_classes, room * n_nodes)
+            self._thread.buffers = work, allocate_trees(n_nodes, self._extent.n_classes, room * n_nodes)
             self._thread.room = room
         return self._thread.buffers
 

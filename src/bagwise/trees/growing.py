@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel, signed
+from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
 from bagwise.trees.drawing import scan_drawn_columns
 from bagwise.trees.hashing import ROOT_PATH, hashed
+from bagwise.trees.intrinsics import signed
 from bagwise.trees.lists import clear_moving, copy_entries, drop_moving, mark_moving, take_moving
 from bagwise.trees.nodes import Tree, part_of
 from bagwise.trees.sampling import Sample, weigh_rows
@@ -60,7 +61,7 @@ def grow_tree(
     else:
         length = list_rows(table, sample.entries, rows, work)
     if can_split(room, root, rules):
-        grow_below(room, root, root, length, table, rules, work, work.pending)
+        grow_pending(room, work.pending, push(work.pending, root, root, root, length), table, rules, work)
     tree = part_of(room, root, work.used[0].nodes)
     if scaled:
         _recount(tree, table, work)
@@ -77,18 +78,10 @@ def list_rows(table: SortedTable, entries: np.ndarray, rows: np.ndarray, work: W
 
 
 @inner_kernel
-def grow_below(
-    tree: Tree,
-    top: int,
-    start: int,
-    stop: int,
-    table: SortedTable,
-    rules: Rules,
-    work: Workspace,
-    pending: np.ndarray,
+def grow_pending(
+    tree: Tree, pending: np.ndarray, n_pending: int, table: SortedTable, rules: Rules, work: Workspace
 ) -> None:
-    """Grow the subtree of node `top`, whose list lies from `start` to `stop` at the top of the stack."""
-    n_pending = push(pending, signed(0), top, start, stop)
+    """Grow the subtrees of the nodes that wait, whose lists lie at the top of the stack."""
     while n_pending:
         n_pending -= 1
         number, start, stop = pending[n_pending, 0], pending[n_pending, 1], pending[n_pending, 2]
@@ -100,18 +93,10 @@ def grow_below(
         else:
             if work.used[0].keeping:
                 _keep_list(number, work.lists[start:stop], work)
-            scan_top(start, stop, table, work)
+            scan_list(work.lists[start:stop], work.search, table)
         if work.search.state[0].column >= 0:
             split_node(tree, number, table, work)
             n_pending = push_children(tree, number, start, stop, table, rules, work, pending, n_pending)
-
-
-@inline_kernel
-def scan_top(start: int, stop: int, table: SortedTable, work: Workspace) -> None:
-    """Scan the list at the top of the stack. That, and then a child's list, need room above it."""
-    if stop + 2 * (stop - start) >= len(work.lists):
-        raise OutOfRoomError
-    scan_list(work.lists[start:stop], work.lists[stop:], work.search, table)
 
 
 @inline_kernel
@@ -139,6 +124,8 @@ def push_children(
     if stop > start and (small_splits or large_splits):
         rows = work.router.rows[tree.nodes[small].start : tree.nodes[small].stop]
         entries, moved = work.lists[start:stop], work.lists[stop:]
+        if len(moved) <= len(entries):
+            raise OutOfRoomError
         mark_moving(table.row_starts, table.row_slots, rows, work.weights, signed(1), work.moving)
         if small_splits:
             n_moved = take_moving(entries, work.moving, moved)

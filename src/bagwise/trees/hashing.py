@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from bagwise.trees.compiling import inline_kernel, signed
+from bagwise.trees.compiling import inline_kernel
+from bagwise.trees.intrinsics import signed
 
 
 @inline_kernel

@@ -6,8 +6,9 @@ that they have no branch to mispredict.
 
 import numpy as np
 
-from bagwise.trees.compiling import inline_kernel, inner_kernel, keep_apart, signed
+from bagwise.trees.compiling import inline_kernel, inner_kernel
 from bagwise.trees.entries import WEIGHT_MASK, slot_of
+from bagwise.trees.intrinsics import keep_apart, signed
 
 
 @inner_kernel

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from bagwise.trees.columns import Columns, open_column
-from bagwise.trees.compiling import inline_kernel, inner_kernel, keep_apart, kernel, signed
+from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
+from bagwise.trees.intrinsics import keep_apart, signed
 
 NODE = np.dtype(
     [

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from bagwise.trees.compiling import inline_kernel, inner_kernel, keep_apart, signed
+from bagwise.trees.compiling import inline_kernel, inner_kernel
 from bagwise.trees.entries import COLUMN_SHIFT, RANK_SHIFT, WEIGHT_MASK, class_of, column_of, rank_of
+from bagwise.trees.intrinsics import keep_apart, signed
 from bagwise.trees.search import Search, offer, score_to_reach, split_score
 
 _LOG_2 = math.log(2)

@@ -5,7 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bagwise.trees.columns import Columns
-from bagwise.trees.compiling import inner_kernel, signed
+from bagwise.trees.compiling import inner_kernel
+from bagwise.trees.intrinsics import signed
 
 # The fields of an item to sort. Its key, read as unsigned, sorts as its value does. Missing comes last.
 _KEY, _ROW = 0, 1

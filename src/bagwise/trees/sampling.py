@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.trees.compiling import inner_kernel, kernel, signed
+from bagwise.trees.compiling import inner_kernel, kernel
 from bagwise.trees.entries import ENTRY, MAX_WEIGHT, RANK_SHIFT, WEIGHT_MASK, column_of
 from bagwise.trees.hashing import BOOTSTRAP, draw_below, hashed
+from bagwise.trees.intrinsics import signed
 from bagwise.trees.lists import mark_moving, take_moving
 from bagwise.trees.sorting import SortedTable
 from bagwise.trees.workspace import Rules, Workspace

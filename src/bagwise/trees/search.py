@@ -4,8 +4,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from bagwise.trees.compiling import inline_kernel, signed
+from bagwise.trees.compiling import inline_kernel
 from bagwise.trees.hashing import TIES, hashed
+from bagwise.trees.intrinsics import signed
 
 STATE = np.dtype(
     [
@@ -34,11 +35,16 @@ STATE = np.dtype(
     align=True,
 )
 
+# The columns of `Search.missing`. The weight of class k is in column `CLASSES + k`.
+WEIGHT, SQUARES, OVERLAP, CLASSES = 0, 1, 2, 3
+
 
 class Search(NamedTuple):
     """
     state: one `STATE` record.
     totals: the node's weight in each class. `present` lists the classes that have any.
+    missing: for each column, its missing values' weight, their squared class weights, their dot product with
+        `totals`, and their class weights. All zero between scans.
     best_ranks: the levels of the best nominal split. The first `n_first` form one side.
     The other arrays are the scanners' scratch.
     """
@@ -47,6 +53,7 @@ class Search(NamedTuple):
     totals: np.ndarray
     present: np.ndarray
     running: np.ndarray
+    missing: np.ndarray
     best_ranks: np.ndarray
     level_ranks: np.ndarray
     level_order: np.ndarray
@@ -54,10 +61,12 @@ class Search(NamedTuple):
     level_counts: np.ndarray
 
     @classmethod
-    def allocate(cls, n_classes: int, n_levels: int) -> Self:
+    def allocate(cls, n_classes: int, n_levels: int, n_gappy: int) -> Self:
         by_class = (np.zeros(n_classes, np.int64) for _ in range(3))
         by_level = (np.zeros(n_levels, np.int64) for _ in range(4))
-        return cls(np.zeros(1, STATE), *by_class, *by_level, np.zeros((n_levels, n_classes), np.int64))
+        missing = np.zeros((n_gappy, CLASSES + n_classes), np.int64)
+        level_counts = np.zeros((n_levels, n_classes), np.int64)
+        return cls._make([np.zeros(1, STATE), *by_class, missing, *by_level, level_counts])
 
 
 @inline_kernel

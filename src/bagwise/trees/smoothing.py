@@ -12,7 +12,8 @@ from functools import cache
 
 import numpy as np
 
-from bagwise.trees.compiling import inline_kernel, inner_kernel, signed
+from bagwise.trees.compiling import inline_kernel, inner_kernel
+from bagwise.trees.intrinsics import signed
 from bagwise.trees.nodes import Tree
 
 _TABULATED_COUNTS = 512

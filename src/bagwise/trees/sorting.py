@@ -8,8 +8,9 @@ from bagwise.data.table import Table
 from bagwise.errors import BagwiseError
 from bagwise.trees import entries as layout
 from bagwise.trees.columns import Columns
-from bagwise.trees.compiling import inline_kernel, kernel, signed
+from bagwise.trees.compiling import inline_kernel, kernel
 from bagwise.trees.entries import ENTRY, MISSING, NOMINAL, RAMP, RANK_SHIFT, SLOT_SHIFT, ramp_tag
+from bagwise.trees.intrinsics import signed
 from bagwise.trees.runs import Runs, find_runs
 
 # A shared entry shortens the lists, but each of its rows costs a write whenever it moves. A tree sees about a

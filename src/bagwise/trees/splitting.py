@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from bagwise.trees.columns import open_column, read_cell
-from bagwise.trees.compiling import inline_kernel, inner_kernel, signed
+from bagwise.trees.compiling import inline_kernel, inner_kernel
 from bagwise.trees.entries import MISSING, MISSING_RANK, NOMINAL, RAMP, find_ramp, first_from, ramp_tag
 from bagwise.trees.hashing import LEFT_PATH, RIGHT_PATH, hashed
+from bagwise.trees.intrinsics import signed
 from bagwise.trees.nodes import Tree, send_rows
 from bagwise.trees.nominal import choice_cost, scan_nominal
-from bagwise.trees.numeric import lead_with_missing, scan_ramps
-from bagwise.trees.search import Search, begin_search
+from bagwise.trees.numeric import clear_missing, count_missing, scan_ramps
+from bagwise.trees.search import WEIGHT, Search, begin_search
 from bagwise.trees.sorting import SortedTable
 from bagwise.trees.workspace import OutOfRoomError, Rules, Workspace
 
@@ -25,18 +26,20 @@ def begin_node(tree: Tree, number: int, rules: Rules, search: Search) -> None:
 
 
 @inline_kernel
-def scan_list(entries: np.ndarray, spare: np.ndarray, search: Search, table: SortedTable) -> None:
-    """Offer every split of the columns in a list. `spare` is scratch for twice its length."""
+def scan_list(entries: np.ndarray, search: Search, table: SortedTable) -> None:
+    """Offer every split of the columns in a list."""
     ramps = entries[: first_from(entries, ramp_tag(MISSING, 0, 0))]
     others = entries[len(ramps) :]
     missing = others[: first_from(others, ramp_tag(NOMINAL, 0, 0))]
-    for missing_near in range(1 + (len(missing) > 0)):
-        scanned = spare[: lead_with_missing(ramps, missing, spare)] if missing_near else ramps
-        scan_ramps(scanned, missing_near == 1, search, table.sources)
     state = search.state[0]
-    if state.column >= 0 and len(missing):
-        start, stop = find_ramp(missing, ramp_tag(MISSING, state.column, 0))
-        state.has_missing |= stop > start
+    if len(missing):
+        # A column's missing values are a ramp of one step, which splits them from the rest.
+        scan_ramps(missing, np.bool_(False), search, table.sources)
+        count_missing(missing, search)
+    scan_ramps(ramps, len(missing) > 0, search, table.sources)
+    if len(missing):
+        state.has_missing |= state.column >= 0 and search.missing[state.column, WEIGHT] > 0
+        clear_missing(missing, search)
     if state.column >= 0 and table.columns.nominal[state.column]:
         # A two-level column that won as a ramp is scanned again, to have its levels listed.
         start, stop = find_ramp(ramps, ramp_tag(RAMP, state.column, 0))

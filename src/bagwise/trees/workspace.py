@@ -1,9 +1,10 @@
 """The memory in which one thread grows trees. Kernels allocate nothing themselves."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from bagwise.data.table import Table
 from bagwise.trees.cells import Cells
 from bagwise.trees.entries import ENTRY
 from bagwise.trees.nodes import NODE, Router, Tree
@@ -34,6 +35,23 @@ class Rules(NamedTuple):
     min_leaf_rows: int
 
 
+class Extent(NamedTuple):
+    """What of a table, beyond its shape, sets the size of buffers. `n_gappy` is 0 if no value is missing."""
+
+    n_classes: int
+    n_levels: int
+    n_gappy: int
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        features = table.features
+        values, codes = features.values, features.values[:, features.nominal]
+        if features.is_sparse:
+            values, codes = values.data, codes.data
+        n_levels = int(np.fmax.reduce(codes, axis=None, initial=0)) + 1
+        return cls(table.n_classes, n_levels, table.n_columns if np.isnan(values.min(initial=0)) else 0)
+
+
 class Workspace(NamedTuple):
     """
     lists: a stack of the lists of the nodes that wait. `pending` holds their (node, list start, list stop).
@@ -60,10 +78,8 @@ class Workspace(NamedTuple):
     router: Router
 
 
-def allocate_workspace(
-    table: SortedTable, cells: Cells, n_classes: int, n_levels: int, list_room: int
-) -> Workspace:
-    n_rows = len(table.labels)
+def allocate_workspace(table: SortedTable, cells: Cells, extent: Extent, list_room: int) -> Workspace:
+    n_rows, (n_classes, n_levels, n_gappy) = len(table.labels), extent
     return Workspace(
         lists=np.empty(list_room, ENTRY),
         pending=np.empty((_MOST_PENDING, 3), np.int64),
@@ -79,7 +95,7 @@ def allocate_workspace(
         cells=cells,
         log_gammas=log_gamma_table(n_classes),
         by_node=np.empty((4 * n_rows, 2)),
-        search=Search.allocate(n_classes, n_levels + 2),
+        search=Search.allocate(n_classes, n_levels + 2, n_gappy),
         router=Router.allocate(n_rows, 0, n_levels),
     )
 

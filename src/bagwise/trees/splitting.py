@@ -34,7 +34,7 @@ def scan_list(entries: np.ndarray, search: Search, table: SortedTable) -> None:
     state = search.state[0]
     if len(missing):
         # A column's missing values are a ramp of one step, which splits them from the rest.
-        scan_ramps(missing, np.bool_(False), search, table.sources)
+        scan_ramps(missing, False, search, table.sources)
         count_missing(missing, search)
     scan_ramps(ramps, len(missing) > 0, search, table.sources)
     if len(missing):

@@ -1,5 +1,6 @@
 """Folds and half-samples. None of them puts a group on both sides."""
 
+import heapq
 from typing import NamedTuple
 
 import numpy as np
@@ -41,8 +42,25 @@ def assign_folds(table: Table, n_folds: int, seed: int) -> np.ndarray:
 
     jittered_size = sizes * np.random.default_rng(seed).lognormal(sigma=0.3, size=len(sizes))
     fold_of_unit = np.empty(len(sizes), np.int64)
-    fold_of_unit[np.lexsort((-jittered_size, stratum))] = np.arange(len(sizes)) % n_folds
+    turns = np.lexsort((-jittered_size, stratum))
+    if table.groups is None:
+        fold_of_unit[turns] = np.arange(len(sizes)) % n_folds
+    else:
+        fold_of_unit[turns] = _fill_emptiest(stratum[turns], sizes[turns], n_folds)
     return fold_of_unit[unit]
+
+
+def _fill_emptiest(strata: np.ndarray, sizes: np.ndarray, n_folds: int) -> list[int]:
+    """Each group in turn joins the fold with the fewest rows of its class, and then the fewest in all."""
+    folds, totals = [], [0] * n_folds
+    for of_class in np.split(sizes, np.flatnonzero(np.diff(strata)) + 1):
+        heap = sorted((0, total, fold) for fold, total in enumerate(totals))
+        for size in of_class.tolist():
+            held, _, fold = heap[0]
+            totals[fold] += size
+            heapq.heapreplace(heap, (held + size, totals[fold], fold))
+            folds.append(fold)
+    return folds
 
 
 def splits_of(folds: np.ndarray) -> list[Split]:

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from bagwise.data.table import Features, Table
 from bagwise.seeds import derive_seed
+from bagwise.selection.chance import unrelated_rows
 from bagwise.selection.forest import measure_forest
 
 _CONTRAST_ROUNDS = 4
@@ -32,7 +33,7 @@ def contrast_size(table: Table, measure: str, seed: int, n_trees: int, n_jobs: i
     """
     means, bar = np.zeros(table.n_columns), 0.0
     for number in range(_CONTRAST_ROUNDS):
-        shuffled = np.random.default_rng(derive_seed(seed, number, 0)).permutation(table.n_rows)
+        shuffled = unrelated_rows(table, derive_seed(seed, number, 0))
         doubled = replace(table, features=_side_by_side(table.features, table.features.take_rows(shuffled)))
         measures = measure_forest(doubled, derive_seed(seed, number, 1), max(1, n_trees // 2), n_jobs)
         real, contrasts = np.split(measures.ranking(measure).scores, 2)

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bagwise.data.table import Table
 from bagwise.errors import BagwiseError
+from bagwise.selection.chance import significant_count_in_groups
 from bagwise.selection.classifier import learner_of
 from bagwise.selection.correlation import rank_by_correlation, significant_count
 from bagwise.selection.forward import rank_forward
@@ -28,7 +29,7 @@ class RankingSelector(SelectorMixin, BaseEstimator):
     n_features_to_select: int | str
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """groups: rows that share a value stay on one side of any validation split."""
+        """groups: rows that share a value stay together in any validation split or shuffle."""
         table, wanted = read_training(self, X, y, groups), self.n_features_to_select
         if wanted != "auto" and not (isinstance(wanted, Integral) and 1 <= int(wanted) <= table.n_columns):
             raise BagwiseError(
@@ -37,6 +38,8 @@ class RankingSelector(SelectorMixin, BaseEstimator):
             )
         if table.n_classes < 2:
             raise BagwiseError("Selection needs at least two classes, but y has only one class.")
+        if table.groups is not None and np.ptp(table.groups) == 0:
+            raise BagwiseError("All rows are in one group, so no other is left to judge a feature by.")
         ranking = self._rank(table)
         self.order_, self.scores_ = ranking.order, ranking.scores
         self.n_features_to_select_ = self._automatic_size(table, ranking) if wanted == "auto" else int(wanted)
@@ -85,7 +88,7 @@ class CorrelationSelector(RankingSelector):
         return rank_by_correlation(table)
 
     def _automatic_size(self, table: Table, ranking: Ranking) -> int:
-        return significant_count(table)
+        return significant_count(table) if table.groups is None else significant_count_in_groups(table)
 
 
 class ForwardSelector(RankingSelector):

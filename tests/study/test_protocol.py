@@ -44,6 +44,15 @@ def test_no_split_or_half_sample_cuts_a_group(seed, whole_folds):
         assert len(set(training.groups[half])) == len(set(training.groups)) // 2
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_groups_of_very_different_sizes_give_even_folds(seed):
+    groups = np.repeat(np.arange(100), [300, 280, 250, *np.random.default_rng(0).integers(5, 40, 97)])
+    labels = ((groups > 2) & (groups % 3 == 0)).astype(int)
+    splits = Protocol(seed=seed).outer_splits(dataset_of(labels, groups))
+    counts = np.array([np.bincount(labels[test]) for _, test in splits])
+    assert (np.ptp(counts, axis=0) < 0.1 * counts.mean(axis=0)).all()
+
+
 def test_sizes_follow_the_talks_axes():
     assert default_sizes(54) == [1, 2, 3, 4, 5, 10, 20, 30, 40, 50, 54]
     assert default_sizes(175) == [1, 2, 3, 4, 5, 10, 20, 40, 60, 80, 100, 120, 140, 160, 175]

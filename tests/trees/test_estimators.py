@@ -155,3 +155,10 @@ def test_a_wide_sparse_table_is_not_densified():
         (np.ones(len(rows)), (rows, np.where(rows % 2, 7, rows * 100))), shape=(len(rows), 2_000_000)
     )
     assert TreeClassifier().fit(X, rows % 2).score(X, rows % 2) == 1
+
+
+def test_the_out_of_bag_score_leaves_out_rows_of_weight_zero():
+    X, y = np.repeat([0.0, 1.0], 30)[:, None], np.repeat([0, 1], 30)
+    ignored = np.arange(60) % 3 == 0
+    model = BaggedTreesClassifier(oob_score=True, random_state=0).fit(X, y ^ ignored, ~ignored)
+    assert model.oob_score_ == 1

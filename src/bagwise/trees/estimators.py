@@ -50,7 +50,7 @@ class TreeModel(ClassifierMixin, BaseEstimator):
         self.ensemble_ = Grower(table, settings).grow(
             seed_of(self.random_state), weights=weights, n_jobs=n_jobs
         )
-        self._after_fit(table)
+        self._after_fit(table, weights)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -71,7 +71,7 @@ class TreeModel(ClassifierMixin, BaseEstimator):
     def _bag_settings(self) -> dict[str, Any]:
         return {}
 
-    def _after_fit(self, table: Table) -> None:
+    def _after_fit(self, table: Table, weights: np.ndarray | None) -> None:
         pass
 
     def __sklearn_tags__(self) -> Any:
@@ -155,12 +155,13 @@ class BaggedTreesClassifier(TreeModel):
     def _bag_settings(self) -> dict[str, Any]:
         return {"n_trees": self.n_estimators, "bootstrap": True, "max_features": self.max_features}
 
-    def _after_fit(self, table: Table) -> None:
+    def _after_fit(self, table: Table, weights: np.ndarray | None) -> None:
         if self.oob_score:
             self.oob_decision_function_ = self.ensemble_.out_of_bag(table.features)
             scored = ~np.isnan(self.oob_decision_function_[:, 0])
             right = self.oob_decision_function_[scored].argmax(axis=1) == table.labels[scored]
-            self.oob_score_ = float(right.mean()) if scored.any() else np.nan
+            counts = np.ones(len(right)) if weights is None else weights[scored]
+            self.oob_score_ = float(right @ counts / counts.sum()) if counts.any() else np.nan
 
 
 def _as_counts(sample_weight: Any, table: Table) -> np.ndarray:

@@ -36,8 +36,10 @@ def read_features(estimator: Any, X: Any) -> Features:
 
 def seed_of(random_state: Any) -> int:
     """A whole number is its own seed. None and generators give a fresh one."""
-    if isinstance(random_state, int | np.integer):
+    if isinstance(random_state, int | np.integer) and random_state >= 0:
         return int(random_state)
+    if random_state is not None and not isinstance(random_state, np.random.RandomState):
+        raise BagwiseError(f"random_state must be a whole number from 0 up, or None, not {random_state!r}.")
     return int(check_random_state(random_state).randint(2**31))
 
 

@@ -117,6 +117,12 @@ def test_the_loss_is_put_in_words(selected, words):
     assert words in " ".join(answer(balanced(), advice_for([0.1] * 3, [selected, 0.1, 0.1])))
 
 
+def test_a_model_that_only_fits_noise_is_no_better_however_its_losses_swing():
+    swinging = [0.25, 0.25, 0.25, 0.25, 0.3]
+    assert advice_for([0.247] * 3, [swinging] * 3).finding == "no better than the class shares"
+    assert advice_for([0.24] * 3, [swinging] * 3).finding == "too little data to tell"
+
+
 def test_ranks_in_the_folds_follow_the_final_order():
     dataset = balanced()
     orders = [order(2, 0, 1, 3)] * 4 + [order(3, 2, 1, 0)]

@@ -132,6 +132,11 @@ def _no_recommendation(dataset: Dataset, curve: CurveAdvice) -> list[str]:
         f"rows. The gain on that from the {learner_label(curve.curve.learner)} is {selected} with selected "
         f"features and {full} with all of them. A gain counts from {curve.margin:{spec}}."
     )
+    if curve.cautious.sizes.any():
+        gain = _with_interval(curve.cautious.gain_over(curve.class_shares), spec)
+        evidence += f" Using features only in the folds where they validated well gains {gain}."
+    else:
+        evidence += " In no fold did any size reach that in validation."
     if curve.finding == "no better than the class shares":
         return [
             "No better than the class shares: no feature is recommended.",
@@ -140,7 +145,7 @@ def _no_recommendation(dataset: Dataset, curve: CurveAdvice) -> list[str]:
         ]
     units = "rows" if dataset.table.groups is None else "groups"
     reason = (
-        f"The intervals allow both a real gain and none. More {units} would narrow them."
+        f"The evidence allows both a real gain and none. More {units} would narrow the intervals."
         if curve.enough_rows
         else f"Fewer than {UNITS_FOR_A_NULL_FINDING} {units} hold anything but the largest class."
     )

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bagwise.data.dataset import Dataset
 from bagwise.data.scoring import squared_error
@@ -67,6 +68,8 @@ class CurveAdvice:
     adequate: each fold's smallest adequate size. It scores the rule that gave `size`.
     best: each fold's size of lowest validation error. It scores selection at its most favourable, since
         `adequate` gives up some accuracy on purpose.
+    cautious: `best` in the folds where it validates better than the class shares by the margin, and the class
+        shares elsewhere. It scores what features can add, without the swings of a model that fits noise.
     """
 
     curve: Curve
@@ -76,6 +79,7 @@ class CurveAdvice:
     margin: float
     adequate: HeldOut
     best: HeldOut
+    cautious: HeldOut
     all_features: HeldOut
     class_shares: HeldOut
     enough_rows: bool
@@ -99,11 +103,12 @@ class CurveAdvice:
 
     @property
     def finding(self) -> Finding:
-        models = self.adequate, self.all_features
-        effects = {judge_gain(model.gain_over(self.class_shares), self.margin) for model in models}
-        if "helps" in effects:
+        def effect(model: HeldOut) -> Effect:
+            return judge_gain(model.gain_over(self.class_shares), self.margin)
+
+        if "helps" in (effect(self.adequate), effect(self.all_features)):
             return "better than the class shares"
-        if effects == {"does not help"} and self.enough_rows:
+        if effect(self.cautious) == "does not help" and self.enough_rows:
             return "no better than the class shares"
         return "too little data to tell"
 
@@ -162,11 +167,12 @@ def _advise_curve(dataset: Dataset, splits: Sequence[Split], curve: Curve) -> Cu
     table, points = dataset.table, curve.points
     counts = np.array([np.bincount(table.labels[train], minlength=table.n_classes) for train, _ in splits])
     shares = counts / counts.sum(axis=1, keepdims=True)
-    # The margin comes from the training rows too: this is the class shares' error on them.
-    margins = [margin_of(float(np.mean(fold * (1 - fold)))) for fold in shares]
+    # The class shares' error on the training rows, so that the margin owes nothing to the test rows either.
+    baselines = (shares * (1 - shares)).mean(axis=1)
+    margins = [margin_of(baseline) for baseline in baselines]
     inner = np.array([np.nanmean(point.inner_errors, axis=1) for point in points]).T
 
-    def score(sizes: Sequence[int], by_fold: Sequence[np.ndarray]) -> HeldOut:
+    def score(sizes: ArrayLike, by_fold: Sequence[np.ndarray]) -> HeldOut:
         predictions = np.empty((table.n_rows, table.n_classes))
         for split, probabilities in zip(splits, by_fold, strict=True):
             predictions[split.test] = probabilities
@@ -177,6 +183,9 @@ def _advise_curve(dataset: Dataset, splits: Sequence[Split], curve: Curve) -> Cu
         by_fold = [whole_predictions(point)[test] for point, (_, test) in zip(chosen, splits, strict=True)]
         return score([point.size for point in chosen], by_fold)
 
+    best = score_choice(inner.argmin(axis=1))
+    promising = inner.min(axis=1) < baselines - margins
+    cautious = [best.predictions[split.test] if promising[n] else shares[n] for n, split in enumerate(splits)]
     minority = table.labels != table.class_shares().argmax()
     pooled, margin = inner.mean(axis=0), float(np.mean(margins))
     chosen = smallest_adequate(pooled, margin)
@@ -187,7 +196,8 @@ def _advise_curve(dataset: Dataset, splits: Sequence[Split], curve: Curve) -> Cu
         lowest_inner_error=float(pooled.min()),
         margin=margin,
         adequate=score_choice(list(map(smallest_adequate, inner, margins))),
-        best=score_choice(inner.argmin(axis=1)),
+        best=best,
+        cautious=score(best.sizes * promising, cautious),
         all_features=score_choice([-1] * len(splits)),
         class_shares=score([0] * len(splits), list(shares)),
         enough_rows=len(np.unique(unit_of_row(table)[minority])) >= UNITS_FOR_A_NULL_FINDING,

@@ -101,7 +101,7 @@ def test_the_manual_names_every_flag():
     for command in typer.main.get_command(app).commands.values():
         for flag in command.params:
             names = [name for name in flag.opts + flag.secondary_opts if name.startswith("--")]
-            assert not names or any(f"`{name}" in manual for name in names), names
+            assert not names or any(re.search(rf"`{name}[` ]", manual) for name in names), names
 
 
 def test_the_python_examples_run(tmp_path):
@@ -159,6 +159,11 @@ def test_a_mistake_gets_a_message_before_any_job(call, visits, flags, message):
 def test_a_missing_file_and_an_unknown_study_get_a_message(call):
     assert call("run", "absent.csv", "--target", "y")[0] == 1
     assert call("reproduce", "thesis") == (1, "bagwise: Unknown study 'thesis'. Choose from paper, demo.\n")
+
+
+def test_a_misspelt_dataset_to_skip_gets_a_suggestion(call, tmp_path):
+    status, printed = call("reproduce", "demo", "--skip", "wyne", "--out", tmp_path)
+    assert status == 1 and "'wine'" in printed
 
 
 def test_an_interruption_says_how_to_carry_on(call, monkeypatch):

@@ -114,6 +114,10 @@ def reproduce(
     study: Annotated[
         str, typer.Argument(help="paper (both talks; downloads data) or demo (offline).")
     ] = "paper",
+    skip: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A dataset to leave out. Repeat the flag for more."),
+    ] = None,
     cores: Cores = None,
     out: Out = None,
     profile: Profile = None,
@@ -122,7 +126,7 @@ def reproduce(
     from bagwise.pipeline import launcher
 
     out = out or Path("results", study)
-    launcher.reproduce(study, out, cores, profile)
+    launcher.reproduce(study, out, cores, profile, skip or [])
     say(f"Report: {out / 'report.html'}")
 
 

@@ -12,7 +12,7 @@ import psutil
 import pytest
 from pipeline.studies import write_table
 
-N_KILLS = int(os.environ.get("BAGWISE_TEST_KILLS", 2))
+N_KILLS = int(os.environ.get("BAGWISE_TEST_KILLS", 3))
 
 
 def command(table, out):
@@ -43,6 +43,11 @@ def press_ctrl_c(process):
     process.send_signal(signal.SIGINT)
 
 
+def heed_ctrl_c():
+    """Tests that run in the background would pass on an order to ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("undisturbed")
@@ -58,7 +63,9 @@ def test_a_killed_run_resumes(undisturbed, tmp_path, trial):
     # Counting started jobs, unlike a clock, puts the moment inside the run on a machine of any speed.
     chance = random.Random(trial)
     jobs_started, delay = chance.randrange(n_jobs), chance.uniform(0, 0.5)
-    process = psutil.Popen(command(table, tmp_path), stderr=subprocess.PIPE, text=True)
+    process = psutil.Popen(
+        command(table, tmp_path), stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
+    )
     while not (tmp_path / "work").exists() or len(list(tmp_path.glob("work/logs/*"))) < jobs_started:
         assert process.poll() is None
         time.sleep(0.05)

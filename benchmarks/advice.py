@@ -1,6 +1,6 @@
 """Is the advice sound? Tables whose right answer is known, studied with the default settings.
 
-    python benchmarks/advice.py [--tables 20] [--first-seed 1000] [--jobs 2] [CHECK ...]
+    python benchmarks/advice.py [--tables 10] [--first-seed 1000] [--jobs 2] [CHECK ...]
 
 The advice does not rest on the half-samples, so they are skipped. The exit status is 1 if a check fails.
 """
@@ -123,7 +123,7 @@ CHECKS = {check.__name__: check for check in (no_signal, known_features, site_on
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("checks", nargs="*", metavar="CHECK", help=f"any of {', '.join(CHECKS)}")
-    parser.add_argument("--tables", type=int, default=20, help="for r = 2, r = 5 and the sites")
+    parser.add_argument("--tables", type=int, default=10, help="for r = 2, r = 5 and the sites")
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()

@@ -6,8 +6,8 @@ import pytest
 
 from bagwise.errors import BagwiseError
 from bagwise.pipeline.digests import folder_sha256s
-from bagwise.pipeline.folder import deliver_report, is_delivered
-from bagwise.storage import DamagedFileError
+from bagwise.pipeline.folder import deliver_report, is_delivered, remove_partial_files
+from bagwise.storage import DamagedFileError, atomic_path
 
 
 def render(folder, name, files):
@@ -63,3 +63,14 @@ def test_a_newer_format_is_left_alone(tmp_path, second):
     (tmp_path / "provenance.json").write_text(json.dumps({"bagwise": "9", "format_version": 2, "files": {}}))
     with pytest.raises(BagwiseError, match="newer bagwise"):
         deliver_report(second, tmp_path)
+
+
+@pytest.mark.parametrize("place", [".", "figures"])
+def test_clearing_up_after_a_kill_spares_the_users_files(tmp_path, place):
+    theirs = tmp_path / place / ".partial-draft.csv"
+    with atomic_path(tmp_path / place / "curves.csv") as ours:
+        ours.touch()
+    for path in theirs, ours:
+        path.touch()
+    remove_partial_files(tmp_path)
+    assert list(theirs.parent.glob(".partial-*")) == [theirs]

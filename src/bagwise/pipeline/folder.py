@@ -45,9 +45,10 @@ def claim(folder: Path) -> BaseFileLock:
 
 
 def remove_partial_files(folder: Path) -> None:
-    """Those that a killed run was writing."""
-    for pattern in ("", "figures/", f"{WORK_NAME}/*/"):
-        for path in folder.glob(f"{pattern}{PARTIAL_PREFIX}*"):
+    """Those that a killed run was writing. Among the user's files, only `atomic_path`'s exact form counts."""
+    exact = f"{PARTIAL_PREFIX}{'[0-9a-f]' * 12}-*"
+    for pattern in (exact, f"figures/{exact}", f"{WORK_NAME}/*/{PARTIAL_PREFIX}*"):
+        for path in folder.glob(pattern):
             if path.is_dir():
                 shutil.rmtree(path, ignore_errors=True)
             else:

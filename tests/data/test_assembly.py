@@ -55,8 +55,8 @@ def test_options_give_columns_their_roles(tmp_path):
 
 
 def test_several_group_columns_form_one_key(tmp_path):
-    dataset = read_content(tmp_path, birds().assign(state=ROW // 12, route=ROW % 2), group=["state", "route"])
-    assert dataset.table.groups.tolist() == [0, 1] * 6 + [2, 3] * 6
+    dataset = read_content(tmp_path, birds().assign(state=ROW // 12, route=ROW % 3), group=["state", "route"])
+    assert dataset.table.groups.tolist() == [0, 1, 2] * 4 + [3, 4, 5] * 4
 
 
 def test_a_missing_code_holds_everywhere_or_in_one_column(tmp_path):
@@ -84,7 +84,7 @@ def test_a_missing_code_holds_everywhere_or_in_one_column(tmp_path):
         (birds().assign(present=None), {}, "empty in every row"),
         (birds(3000).assign(present=np.arange(3000) % 600), {"nominal": "present"}, "600 classes"),
         (birds(8), {}, "Too few rows"),
-        (birds().assign(site=ROW % 3), {"group": "site"}, "too few groups"),
+        (birds().assign(site=ROW % 4), {"group": "site"}, "too few groups.*at least 5"),
         (birds(), {"group": "habitat"}, r"no value in 6 of the rows \(first in data row 4\)"),
         (birds().assign(part=1), {"fold": "part"}, "must have 2 to"),
         (birds().assign(part=ROW % 2), {"fold": "part", "group": "site"}, "more than one fold"),
@@ -105,6 +105,7 @@ def test_a_table_that_cannot_be_studied_is_refused(frame, options, message, tmp_
         {"order": ["a", "a"]},
         {"delimiter": ";;"},
         {"encoding": "nope"},
+        {"skip_rows": 10**30},
     ],
 )
 def test_options_are_validated(options):

@@ -67,7 +67,7 @@ def test_a_failure_gives_one_message_and_leaves_nothing(script, cause, server, t
     server.script += script
     with pytest.raises(BagwiseError) as error:
         download(server.source, tmp_path / "t.csv")
-    for part in cause, server.source.url, str(tmp_path / "t.csv"), "skip", "demo":
+    for part in cause, server.source.url, str(tmp_path / "t.csv"), "--skip", "demo":
         assert part in str(error.value)
     assert len(server.requested) == len(script)
     assert list(tmp_path.iterdir()) == []

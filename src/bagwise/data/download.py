@@ -98,6 +98,6 @@ def _advice(source: SourceFile, origin: str | Path, destination: Path, cause: st
     return (
         f"Could not get {source.path} from {origin}{mirrored}: {cause}. Finished work is kept. You can:\n"
         f"  - download {source.url} by hand, save it as {destination.absolute()} and run again;\n"
-        "  - leave the dataset out, by adding its name to `skip` in config.yaml (or --config skip=NAME);\n"
-        "  - run the `demo` target, which needs no network: snakemake --cores 2 demo"
+        "  - leave the dataset out: bagwise reproduce --skip NAME, or snakemake --config skip=NAME;\n"
+        "  - run the demo, which needs no network: bagwise reproduce demo, or snakemake --cores 2 demo"
     )

@@ -9,8 +9,8 @@ MAX_TEXT_BYTES = 4_000_000_000
 MAX_CLASSES = 500
 MAX_FOLDS = 100
 MIN_ROWS = 10
-# With fewer, some training fold would be one group, which can be neither halved nor validated on.
-MIN_GROUPS = 4
+# One to test on, and the four that `check_splits` asks of a training fold.
+MIN_GROUPS = 5
 
 
 def check_size(n_rows: int, n_columns: int, stored_cells: int | None = None) -> None:

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from bagwise.data.limits import MAX_ROWS
+
 Format = Literal["csv", "excel", "parquet", "arff", "svmlight"]
 
 
@@ -38,7 +40,9 @@ class TableOptions(BaseModel):
     header: bool = Field(
         default=True, description="Whether a row names the columns. If not, they are x1, x2..."
     )
-    skip_rows: int | None = Field(default=None, ge=0, description="The number of rows above the table.")
+    skip_rows: int | None = Field(
+        default=None, ge=0, le=MAX_ROWS, description="The number of rows above the table."
+    )
     delimiter: str | None = Field(default=None, description="The character between cells, or 'tab'.")
     decimal: Literal[".", ","] | None = Field(default=None, description="The decimal mark.")
     dates: Literal["day-first", "month-first"] | None = Field(

@@ -97,7 +97,7 @@ def _find_profile(profile: str) -> str:
     if Path(profile).exists():
         return str(Path(profile).resolve())
     if profile == "slurm" and find_spec("snakemake_executor_plugin_slurm") is None:
-        raise BagwiseError("The slurm profile needs Snakemake's SLURM plugin: pip install 'bagwise[slurm]'.")
+        raise BagwiseError("The slurm profile needs a plugin: pip install snakemake-executor-plugin-slurm")
     return str(shipped) if shipped.is_dir() else profile
 
 

@@ -10,12 +10,13 @@ from threadpoolctl import threadpool_limits
 
 from bagwise.data.arrays import dataset_from_arrays
 from bagwise.data.dataset import Dataset
+from bagwise.data.inspection import describe_reading
 from bagwise.errors import BagwiseError
 from bagwise.learner import Learner
 from bagwise.study.advice import Advice, Curve, advise
 from bagwise.study.cost import Shape
 from bagwise.study.design import DEFAULT_LEARNERS, Design, check_splits, design_study
-from bagwise.study.learners import make_learner
+from bagwise.study.learners import LEARNER_NAMES, make_learner
 from bagwise.study.ordering import FoldOrder, Ordering, order_all_rows, order_fold
 from bagwise.study.point import measure_point
 from bagwise.study.protocol import Protocol
@@ -60,7 +61,10 @@ class FeatureCurve:
         return decomposition_figure(self.table)
 
     def __repr__(self) -> str:
-        return "\n".join(self.summary["answer"])
+        notes = self._dataset.notes
+        reading = describe_reading(notes) if notes["rows_used"] < notes["rows_read"] else []
+        checks = [f"Check: {flag['message']}" for flag in notes["flags"]]
+        return "\n".join([*self.summary["answer"], *reading, *checks])
 
 
 def feature_curve(
@@ -129,6 +133,10 @@ def measure_curves(
 
 def _by_name(learners: Any) -> dict[str, Any]:
     if isinstance(learners, Mapping):
+        for name, choice in learners.items():
+            # The answer would describe it as the built-in learner.
+            if name in LEARNER_NAMES and choice != name:
+                raise BagwiseError(f"{name!r} is the name of a built-in learner, so choose another.")
         return dict(learners)
     choices = [learners] if isinstance(learners, str) or hasattr(learners, "fit") else list(learners)
     named = {

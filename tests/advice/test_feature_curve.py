@@ -73,3 +73,16 @@ def test_groups_stop_a_site_from_passing_for_a_signal():
 def test_too_few_groups_are_refused(two_matter, n_groups, folds):
     with pytest.raises(BagwiseError, match="groups"):
         feature_curve(*two_matter, groups=np.arange(400) % n_groups, folds=folds)
+
+
+def test_another_learner_cannot_pass_for_a_built_in_one(two_matter):
+    with pytest.raises(BagwiseError, match="'tree' is the name of a built-in"):
+        feature_curve(*two_matter, learners={"bagged": "bagged", "tree": GaussianNB()})
+
+
+def test_printing_shows_the_rows_left_out_and_a_giveaway(two_matter):
+    X, y = two_matter
+    labels = ["odd", None, *y[2:]]
+    printed = str(feature_curve(np.c_[X, y == "up"], labels, learners="tree", sizes=[], **BRIEF))
+    for words in "Used 398 of 400 rows", "too rare to split: 1 ('odd')", "Check: The label can be read":
+        assert words in printed

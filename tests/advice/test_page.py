@@ -35,7 +35,8 @@ PHONE = """<iframe width="360" srcdoc="{report}" onload="
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 5)), columns=NAMES)
-    dataset = dataset_from_arrays(X, np.where(X.iloc[:, :4].sum(axis=1) > 0, "<i>high</i>", "low"))
+    labels = np.where(X.iloc[:, :4].sum(axis=1) > 0, "<i>high</i>", "low")
+    dataset = dataset_from_arrays(X, [*labels[:-1], None])
     design = design_study(Shape.of(dataset.table), ["correlation"], sizes=[1, 4], repeats=2, seed=7)
     curves = list(measure_curves(dataset, design, {name: make_learner(name) for name in design.learners}))
     folder = tmp_path_factory.mktemp("a study")
@@ -56,8 +57,13 @@ def test_the_methods_follow_the_settings(folder):
     page = (folder / "report.html").read_text("utf-8")
     for words in "(seed 7)", "k = 1, 4, 5", "2 half-samples", "adjusted R²", "Bagging predictors":
         assert words in page
+    assert "were left out (1)" in page
     assert "Random forests" not in page
     assert "forward selection" not in page.partition("<h2>Methods")[2].lower()
+
+
+def test_the_page_of_a_quick_look_says_so(folder):
+    assert "This is a quick look" in (folder / "report.html").read_text("utf-8").partition("<h2>Curves")[0]
 
 
 def test_a_wide_tables_columns_are_shown_in_runs():

@@ -28,6 +28,7 @@ from bagwise.study.tables import curve_table, fold_table
 
 _FEATURES_SHOWN = 30
 _COLUMNS_LISTED = 300
+_FULL_INNER_FOLDS = 5
 _SCORE_NAMES = {
     "forward": "error once added",
     "correlation": "adjusted R²",
@@ -57,7 +58,7 @@ def write_advice(
     points, features = curve_table(fold_table(advice.named_points(name))), feature_table(dataset, advice)
     errors = whole_fold_table(dataset.table, protocol.outer_splits(dataset), advice)
     sections = [
-        _answer_section(dataset, summary),
+        _answer_section(dataset, protocol, summary),
         _curves_section(folder, errors, points),
         _features_section(folder, advice, features),
         _scores_section(advice, summary),
@@ -74,9 +75,14 @@ def write_advice(
         partial.write_text(json.dumps(summary, indent=2, allow_nan=False) + "\n", encoding="utf-8")
 
 
-def _answer_section(dataset: Dataset, summary: Mapping[str, Any]) -> Section:
+def _answer_section(dataset: Dataset, protocol: Protocol, summary: Mapping[str, Any]) -> Section:
     first, *rest = summary["answer"]
     blocks: list[Block] = [Callout(first), *rest]
+    if protocol.repeats < _FULL_INNER_FOLDS:
+        blocks.append(
+            f"This is a quick look, with only {protocol.repeats} half-samples and inner folds, so it has "
+            "less power to decide. Run the full study before you publish."
+        )
     if flags := dataset.notes.get("flags"):
         blocks += ["Check these before you rely on the answer:", Bullets([flag["message"] for flag in flags])]
     return Section("The answer", blocks)
@@ -105,7 +111,8 @@ def _features_section(folder: Path, advice: Advice, features: pd.DataFrame) -> S
     ordering = headline.curve.ordering
     listed = features.head(min(max(kept + 5, 10), _FEATURES_SHOWN))
     cells = listed[["rank", "feature"]].assign(use=np.where(listed["recommended"], "yes", "no"))
-    shown = f"The first {len(listed):,} of the {len(features):,} features in features.csv."
+    part = f"The first {len(listed):,} of the {len(features):,}" if len(listed) < len(features) else "All the"
+    shown = f"{part} features in features.csv."
     if ordering == "given":
         return Section("Ranked features", ["The features were taken in the order given.", Grid(cells, shown)])
 

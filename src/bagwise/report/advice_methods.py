@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from importlib.metadata import version
 
 from bagwise.data.dataset import Dataset
+from bagwise.report.advice_words import curve_label
 from bagwise.report.document import Bullets, Section
-from bagwise.report.style import learner_label
 from bagwise.selection.forward_plan import forward_plan
 from bagwise.study.advice import Advice
 from bagwise.study.advice_features import fold_agreement
@@ -75,6 +75,8 @@ def _data(dataset: Dataset, protocol: Protocol, advice: Advice) -> str:
         f"We analysed {table.n_rows:,} rows with {table.n_columns:,} features and {table.n_classes} classes "
         f"using bagwise {version('bagwise')} (seed {protocol.seed}), by cross-validation over {folds}."
     )
+    if left_out := dataset.notes["rows_read"] - table.n_rows:
+        text += f" Rows with no label or in a class too rare to split were left out ({left_out:,})."
     if table.groups is not None:
         text += f" Rows with the same {' and '.join(dataset.notes['group'])} stayed together in every split."
     return text
@@ -108,7 +110,7 @@ def _choice(dataset: Dataset, protocol: Protocol, advice: Advice) -> str:
     text = (
         f"Within each training fold, {n_inner}-fold cross-validation chose the smallest k whose error "
         f"exceeded the lowest by at most {MARGIN_SHARE:.0%} of the error of predicting the class shares. "
-        "Whether selection helps was judged at the k of lowest error."
+        "Whether selection helps was judged at the k of lowest inner error."
     )
     for name in dict.fromkeys(each.curve.ordering for each in advice.curves):
         if protocol.reorders(name, dataset.table.n_rows):
@@ -124,7 +126,7 @@ def _final_list(advice: Advice) -> str:
         "ranking was made on all rows, so that list itself has not been scored on held-out data."
     )
     if len(advice.curves) > 1:
-        learner = learner_label(advice.headline.curve.learner)
+        learner = curve_label(advice.headline, advice)
         text += f" We report the {learner}, which met the rule across all curves with the fewest features."
     if fold_agreement(advice.headline):
         text += " Agreement between the folds' sets is corrected for chance (Kuncheva, 2007)."

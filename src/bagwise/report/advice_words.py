@@ -6,7 +6,7 @@ from bagwise.data.dataset import Dataset
 from bagwise.report.style import learner_label
 from bagwise.study.advice import UNITS_FOR_A_NULL_FINDING, Advice, CurveAdvice, HeldOut
 from bagwise.study.advice_features import fold_agreement
-from bagwise.study.intervals import MARGIN_SHARE, Interval
+from bagwise.study.intervals import MARGIN_SHARE, Interval, opposite
 
 _NAMES_LISTED = 25
 _NAMES_OF_MANY = 10
@@ -85,7 +85,7 @@ def _loss(curve: CurveAdvice) -> str:
         f"against {full} for all features and {shares} for the class shares. "
     )
     if loss.estimate < 0:
-        text += f"They gain {_with_interval(_negated(loss), spec)} on all features."
+        text += f"They gain {_with_interval(opposite(loss), spec)} on all features."
     else:
         text += f"They lose {_with_interval(loss, spec)} against all features."
     if loss.low > curve.margin:
@@ -116,7 +116,7 @@ def _selection(curve: CurveAdvice, advice: Advice) -> str:
     ]
     gain, spec = curve.selection_gain, error_format(curve.margin)
     change = "lowers" if gain.estimate >= 0 else "raises"
-    amount = _with_interval(gain if gain.estimate >= 0 else _negated(gain), spec)
+    amount = _with_interval(gain if gain.estimate >= 0 else opposite(gain), spec)
     small = ", less than the margin" if curve.selection == "does not help" and gain.estimate > 0 else ""
     return f"{question} {reply}: the best-validating size {change} the error by {amount}{small}."
 
@@ -162,10 +162,6 @@ def _keeps_all(model: HeldOut, curve: CurveAdvice) -> bool:
 
 def _error(model: HeldOut, spec: str) -> str:
     return format(model.errors.mean(), spec)
-
-
-def _negated(interval: Interval) -> Interval:
-    return Interval(-interval.estimate, -interval.high, -interval.low)
 
 
 def _with_interval(interval: Interval, spec: str) -> str:

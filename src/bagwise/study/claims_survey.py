@@ -8,8 +8,8 @@ import numpy as np
 
 from bagwise.study.claims import Finding, Verdict
 from bagwise.study.comparisons import mean_interval
-from bagwise.study.evidence import MARGIN, CurveEvidence, Survey, effect, opposite, ruled_out, shown
-from bagwise.study.intervals import Interval
+from bagwise.study.evidence import MARGIN, CurveEvidence, Survey, effect, ruled_out, shown
+from bagwise.study.intervals import Interval, opposite
 
 MOST = 3 / 4
 # Among many datasets one case can be luck, so a claim that something happens needs two.

@@ -35,10 +35,6 @@ def ruled_out(difference: Interval) -> bool:
     return effect(difference) == "does not help"
 
 
-def opposite(difference: Interval) -> Interval:
-    return Interval(-difference.estimate, -difference.high, -difference.low)
-
-
 @dataclass(frozen=True)
 class CurveEvidence:
     """One learner on one dataset. "Chosen" is each fold's size by validation inside its training rows.

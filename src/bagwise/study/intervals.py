@@ -30,6 +30,10 @@ def fold_interval(differences: ArrayLike, level: float = 0.95) -> Interval:
     return Interval(mean, mean - half_width, mean + half_width)
 
 
+def opposite(difference: Interval) -> Interval:
+    return Interval(-difference.estimate, -difference.high, -difference.low)
+
+
 def margin_of(baseline_error: float) -> float:
     """The smallest gain that counts, given the error of predicting the class shares."""
     return MARGIN_SHARE * baseline_error

@@ -91,7 +91,7 @@ def feature_curve(
     choices = _by_name(learners)
     named = {name: make_learner(choice) for name, choice in choices.items()}
     dataset = dataset_from_arrays(X, y, groups)
-    orderings = [ordering] if isinstance(ordering, str) else list(ordering)
+    orderings = _as_list(ordering)
     shape = Shape.of(dataset.table)
     design = design_study(shape, orderings, list(choices.values()), sizes, folds, repeats, random_state)
     check_splits(dataset, design.protocol)
@@ -131,6 +131,11 @@ def measure_curves(
             yield Curve(ordering, name, points, orders, final)
 
 
+def _as_list(choice: Any) -> list[Any]:
+    is_several = isinstance(choice, Iterable) and not isinstance(choice, str) and not hasattr(choice, "fit")
+    return list(choice) if is_several else [choice]
+
+
 def _by_name(learners: Any) -> dict[str, Any]:
     if isinstance(learners, Mapping):
         for name, choice in learners.items():
@@ -138,7 +143,7 @@ def _by_name(learners: Any) -> dict[str, Any]:
             if name in LEARNER_NAMES and choice != name:
                 raise BagwiseError(f"{name!r} is the name of a built-in learner, so choose another.")
         return dict(learners)
-    choices = [learners] if isinstance(learners, str) or hasattr(learners, "fit") else list(learners)
+    choices = _as_list(learners)
     named = {
         choice.rpartition(".")[2] if isinstance(choice, str) else type(choice).__name__: choice
         for choice in choices

@@ -86,3 +86,9 @@ def test_printing_shows_the_rows_left_out_and_a_giveaway(two_matter):
     printed = str(feature_curve(np.c_[X, y == "up"], labels, learners="tree", sizes=[], **BRIEF))
     for words in "Used 398 of 400 rows", "too rare to split: 1 ('odd')", "Check: The label can be read":
         assert words in printed
+
+
+@pytest.mark.parametrize("arguments", [{"sizes": [float("nan")]}, {"ordering": None}, {"learners": None}])
+def test_a_bad_argument_is_named(arguments):
+    with pytest.raises(BagwiseError, match=next(iter(arguments)).rstrip("s")):
+        feature_curve([[row % 7] for row in range(40)], [0, 1] * 20, **arguments)

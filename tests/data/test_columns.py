@@ -95,3 +95,13 @@ def test_an_encoding_keeps_its_levels_for_new_rows():
         encoding.apply(new.assign(n=["x", "y"]))
     with pytest.raises(BagwiseError, match="4 are expected"):
         encoding.apply(new[["n"]])
+
+
+def test_a_minus_among_grades_is_a_grade():
+    assert read(["-", "1+", "2+"]).levels == ["-", "1+", "2+"]
+
+
+def test_a_two_digit_year_that_could_be_in_either_century_is_refused():
+    with pytest.raises(BagwiseError, match="could be in 1965 or 2065"):
+        read(["31/01/65", "31/01/05"])
+    assert read(["31/01/2065", "31/01/05"]).kind == "date"

@@ -243,3 +243,10 @@ def test_a_wide_table_with_a_title(tmp_path):
     frame = pd.DataFrame(values).add_prefix("gene").assign(present=["yes", "no"] * 6)
     dataset = read_content(tmp_path, "Expression; log scale\n" + frame.to_csv(index=False))
     np.testing.assert_array_equal(dense(dataset), values)
+
+
+def test_bytes_that_fit_no_known_encoding_are_refused(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_bytes(b"\x81\x8d" + CLEAN.encode())
+    with pytest.raises(BagwiseError, match="--encoding"):
+        read_dataset(path, TableOptions(target=HEADER.split(",")[-1]))

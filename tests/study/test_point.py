@@ -83,7 +83,7 @@ def lowest_error_on_noise(name, on_all_rows):
     return np.mean(curves, axis=0).min()
 
 
-@pytest.mark.parametrize("name", ["correlation", "forward"])
+@pytest.mark.parametrize("name", ["correlation", "forward", "forest"])
 def test_pure_noise_scores_no_better_than_chance_unless_the_ordering_saw_all_rows(name):
     # The standard error of a mean over 300 rows is about 0.005.
     chance_less_two_errors = 0.24

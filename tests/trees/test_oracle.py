@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from naive_tree import NaiveTree
 from random_tables import examples, random_table
@@ -13,6 +13,7 @@ seeds = st.integers(0, 2**32 - 1)
 
 
 @examples(250)
+@example(2186, False, True, "none", True)
 @given(seeds, st.booleans(), st.booleans(), st.sampled_from(["none", "whole", "quarters"]), st.booleans())
 def test_engine_agrees_with_the_naive_tree(seed, smoothing, bootstrap, weighting, limited):
     table, X = random_table(seed)

@@ -78,8 +78,9 @@ class Cells(NamedTuple):
         if spelling.missing:
             coded = np.isin(parse_numbers(texts, spelling.decimal or "."), spelling.missing_numbers())
             missing |= {text for text, is_code in zip(texts, coded, strict=True) if is_code}
-        # Beside a plus, a minus is a test result or a strand.
-        missing |= _DASHES - {"-", "--", "---"} if "+" in texts else _DASHES
+        # Beside a plus or a grade such as 2+, a minus is a test result or a strand.
+        has_plus = any(text.endswith("+") for text in texts)
+        missing |= _DASHES - {"-", "--", "---"} if has_plus else _DASHES
         return cls(positions, texts).renamed([None if text in missing else text for text in texts])
 
     def renamed(self, names: list[str | None]) -> Self:

@@ -30,8 +30,20 @@ def parse_dates(texts: Sequence[str], order: str | None, column: str) -> np.ndar
             day_first = pattern is _YEAR_LAST and _is_day_first(list(matches.values()), order, column)
             dates = pd.Series([match.string for match in matches.values()])
             parsed = pd.to_datetime(dates, format="mixed", dayfirst=day_first, utc=True, errors="coerce")
+            _refuse_unclear_century(dates, parsed, column)
             days[list(matches)] = as_numbers(parsed)
     return days
+
+
+def _refuse_unclear_century(texts: pd.Series, parsed: pd.Series, column: str) -> None:
+    """pandas puts a two-digit year within 50 years of today, which makes a birth in '55 the latest date."""
+    to_come = parsed.dt.year > pd.Timestamp.now().year
+    for text, year in zip(texts[to_come], parsed.dt.year[to_come], strict=True):
+        if str(int(year)) not in text:
+            raise BagwiseError(
+                f"Column {column!r}: the date {text!r} could be in {int(year) - 100} or {int(year)}. "
+                "Write the years in full, or leave the column out with --ignore."
+            )
 
 
 def parse_clock_times(texts: Sequence[str]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The feature counts at which a curve is measured."""
 
 from collections.abc import Iterable
+from numbers import Real
 
 from bagwise.errors import BagwiseError
 
@@ -23,7 +24,7 @@ def resolve_sizes(sizes: Iterable[int] | None, n_features: int) -> list[int]:
     """Ascending sizes that end at all features, the baseline of every comparison. Larger ones drop out."""
     if sizes is None:
         return default_sizes(n_features)
-    sizes = list(sizes)
-    if any(size != int(size) or size < 1 for size in sizes):
+    sizes = list(sizes) if isinstance(sizes, Iterable) else [sizes]
+    if not all(isinstance(size, Real) and float(size).is_integer() and size >= 1 for size in sizes):
         raise BagwiseError(f"sizes must be whole numbers from 1 up, not {sizes}.")
     return [*sorted({int(size) for size in sizes if size < n_features}), n_features]

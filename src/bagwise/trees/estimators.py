@@ -37,8 +37,7 @@ class TreeModel(ClassifierMixin, BaseEstimator):
         )
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """X: an array, a sparse matrix or a DataFrame, whose text and category columns are nominal. NaN is
-        missing.
+        """X: an array, a sparse matrix or a DataFrame, whose text columns are nominal. NaN is missing.
 
         sample_weight: a weight of 2 counts as two rows. Weights whose mean is under 1 are scaled up to that
             mean.

@@ -37,7 +37,9 @@ def scan_nominal(entries: np.ndarray, search: Search, sources: np.ndarray, defau
         start += length
         penalty = level_penalty * (n_levels - 2)
         if n_levels > 1 and _score_of_all_apart(search, n_levels) - penalty >= score_to_reach(state):
-            for label in search.present[: 1 if min(state.n_present, n_levels) == 2 else state.n_present]:
+            # Two classes' sorts mirror each other but for ties, which matter only if small leaves are barred.
+            one_sort = n_levels == 2 or (state.n_present == 2 and state.least_weight == 1)
+            for label in search.present[: 1 if one_sort else state.n_present]:
                 _sort_levels(search, n_levels, label)
                 _offer_cuts(search, state, n_levels, penalty, column, sources[column])
 

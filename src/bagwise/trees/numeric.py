@@ -19,8 +19,7 @@ from bagwise.trees.intrinsics import keep_apart, signed
 from bagwise.trees.search import CLASSES, OVERLAP, SQUARES, WEIGHT, Search, offer, score_to_reach, split_score
 
 # Long ramps are taken in blocks of this many entries. Most blocks only need adding up, since a
-# bound shows that no
-# threshold inside them can beat the best split.
+# bound shows that no threshold inside them can beat the best split.
 _BLOCK = np.uint64(16)
 
 

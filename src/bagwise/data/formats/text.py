@@ -62,4 +62,8 @@ def read_text(path: Path, encoding: str | None) -> tuple[str, str]:
     decoded = UnicodeDammit(content, [encoding] if encoding else [], user_encodings=["utf-8", "windows-1252"])
     if encoding and decoded.original_encoding != encoding:
         raise BagwiseError(f"--encoding: the file is not text in {encoding}.")
+    if decoded.contains_replacement_characters:
+        raise BagwiseError(
+            "The file is not text in UTF-8 or Windows-1252. Name its encoding with --encoding."
+        )
     return decoded.unicode_markup or "", str(decoded.original_encoding)

@@ -15,6 +15,8 @@ from bs4 import UnicodeDammit
 from bagwise.data import limits
 from bagwise.errors import BagwiseError
 
+_USUAL_ENCODINGS = ["utf-8", "windows-1252"]
+
 
 def _open_zipped(path: Path) -> Any:
     with zipfile.ZipFile(path) as archive:
@@ -59,11 +61,12 @@ def read_text(path: Path, encoding: str | None) -> tuple[str, str]:
         raise BagwiseError("The file is empty.")
     # A byte-order mark decides, and then the first encoding that fits. Guessing from letter frequencies
     # would misread tables, which are mostly digits.
-    decoded = UnicodeDammit(content, [encoding] if encoding else [], user_encodings=["utf-8", "windows-1252"])
+    decoded = UnicodeDammit(content, [encoding] if encoding else [], user_encodings=_USUAL_ENCODINGS)
     if encoding and decoded.original_encoding != encoding:
         raise BagwiseError(f"--encoding: the file is not text in {encoding}.")
-    if decoded.contains_replacement_characters:
+    expected = encoding, decoded.detector.sniffed_encoding, *_USUAL_ENCODINGS
+    if decoded.contains_replacement_characters or decoded.original_encoding not in expected:
         raise BagwiseError(
-            "The file is not text in UTF-8 or Windows-1252. Name its encoding with --encoding."
+            "The file is not plain text in UTF-8 or Windows-1252. Name its --encoding, or its --format."
         )
     return decoded.unicode_markup or "", str(decoded.original_encoding)

@@ -47,7 +47,16 @@ if workflow.is_main_process:
         session = Session(config, limits.cores or CLUSTER_CORES, on_cluster=limits.nodes is not None)
 
 
+def drop_default_rate_limit():
+    """Under a rate limit, each finished job leaves the scheduler one more timer that fires every second for ever,
+    until it takes a whole core. The default limit protects nothing that --cores and --jobs do not."""
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
+
+
 def start_session():
+    drop_default_rate_limit()
     with plain_errors():
         session.start()
 

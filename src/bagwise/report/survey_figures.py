@@ -138,7 +138,10 @@ def gains_figure(gains: pd.DataFrame) -> Figure:
         ax.plot(own["gain"], heights, linestyle="none", markersize=3.5, **line_style(learner))
     ax.set_yticks(range(len(datasets)), datasets)
     ax.set_ylim(len(datasets) - 0.5, -0.5)
-    ax.set_xlabel("gain from selection (% of the error of the class shares)")
+    # On a linear axis, one dataset with a huge interval would hide the margin and all the others.
+    ax.set_xscale("symlog", linthresh=10)
+    ax.set_xticks([-100, -10, -5, 0, 5, 10, 100], ["-100", "-10", "-5", "0", "5", "10", "100"])
+    ax.set_xlabel("gain from selection (% of the error of the class shares; log scale beyond 10)")
     ax.tick_params(axis="y", length=0)
     ax.grid(axis="x")
     figure.legend(handles=[*map(_line_handle, learners), margin], loc="outside upper center", ncols=3)

@@ -90,7 +90,7 @@ def beats_forest(outcomes: Outcomes) -> Claim:
         "is ahead on every dataset; partly if it is behind on some. Not reproduced if the whole interval "
         "is below that margin.",
         SOURCE,
-        "the forest's balanced error minus that of RF + RLSC, in points, mean over datasets",
+        "The forest's balanced error minus that of RF + RLSC, in points, mean over datasets",
         mean,
     )
 
@@ -108,7 +108,7 @@ def ensemble_matches(outcomes: Outcomes) -> Claim:
         f"Reproduced if the whole interval of the ensemble's mean loss is below {MARGIN:g} point. Not "
         "reproduced if the loss is above that margin with an interval above zero.",
         SOURCE,
-        "the ensemble's balanced error minus that of RF + RLSC, in points, mean over datasets",
+        "The ensemble's balanced error minus that of RF + RLSC, in points, mean over datasets",
         mean,
     )
 
@@ -160,7 +160,7 @@ def bypass(outcomes: Outcomes) -> Claim:
         "is so nowhere and the whole interval of its mean loss is below that margin. If it is so "
         "somewhere: partly if it is within the margin elsewhere, else not reproduced.",
         SOURCE,
-        "the forest kernel's balanced error minus that of RF + RLSC, in points, mean over datasets",
+        "The forest kernel's balanced error minus that of RF + RLSC, in points, mean over datasets",
         mean,
     )
 

@@ -33,7 +33,12 @@ def scan_drawn_columns(
             for place in range(tried, n_drawn):
                 swap = place + draw_below(draws, place, len(order) - place)
                 order[swap], order[place] = order[place], order[swap]
-                prefetch(table.entries, table.starts[order[place]])
+                prefetch(table.starts, order[place])
+            for drawn in order[tried:n_drawn]:
+                start, stop = table.starts[drawn], table.starts[drawn + 1]
+                prefetch(table.entries, start)
+                prefetch(table.entries, (start + stop) // 2)
+                prefetch(table.entries, stop - 1)
         column = signed(order[tried])
         entries = table.entries[table.starts[column] : table.starts[column + 1]]
         if len(entries) > max(len(rows), cells.longest_without):

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -83,7 +84,9 @@ class Grower:
             weights = weights[rows]
         if len(rows) == 0:
             raise BagwiseError("There is no row to train on: every weight is zero.")
-        sample, seeds = make_sample(self._table, rows, weights), tree_seeds(seed, self._settings.n_trees)
+        is_whole = weights is None and len(rows) == len(self._table.labels)
+        sample = self._whole_sample if is_whole else make_sample(self._table, rows, weights)
+        seeds = tree_seeds(seed, self._settings.n_trees)
         size = min(self._batch_size, -(-len(seeds) // thread_count(n_jobs)))
         batches = map_in_order(
             lambda part: self._grow_batch(sample, part).copy(), _parts(seeds, size), n_jobs
@@ -101,6 +104,11 @@ class Grower:
         for part in _parts(seeds, self._batch_size):
             add_predictions(*self._grow_batch(sample, part), columns, router, sums)
         return sums / len(seeds)
+
+    @cached_property
+    def _whole_sample(self) -> Sample:
+        """A large forest is grown in many parts, all from every row."""
+        return make_sample(self._table, np.arange(len(self._table.labels)))
 
     def _grow_batch(self, sample: Sample, seeds: np.ndarray) -> Batch:
         """The result lies in this thread's buffers, which the next call overwrites."""

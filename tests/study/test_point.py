@@ -1,6 +1,7 @@
 import os
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -108,3 +109,11 @@ def test_a_noise_column_with_a_thousand_levels_costs_little(name, learner):
             ).error.mean()
         )
     assert errors[1] < 1.03 * errors[0]
+
+
+def test_inner_validation_alone_prepares_no_learner_for_the_outer_fold():
+    dataset, protocol = dataset_of(*load_wine(return_X_y=True)), Protocol(3, 2, whole_folds=False)
+    orders = fold_orders(dataset, protocol, Ordering("given"))
+    learner = Mock(wraps=make_learner(GaussianNB()), trees_per_model=0)
+    point = measure_point(dataset, protocol, orders, 3, learner, half_samples=False)
+    assert learner.prepare.call_count == np.isfinite(point.inner_errors).sum()

@@ -73,13 +73,17 @@ def measure_point(
         fold = _Fold(table, split, number, protocol, learner, n_jobs)
         columns = _first(order.ranking.order, size)
         training, test = fold.training(columns), table.take_columns(columns).take_rows(split.test)
-        trainer = learner.prepare(training, protocol.seed_for(Stream.TUNING, number))
-        parts.append(fold.decompose(trainer, training, test) if half_samples else (np.nan,) * 3)
+        decomposition: tuple[float, ...] = (np.nan,) * 3
+        if half_samples or whole is not None:
+            trainer = learner.prepare(training, protocol.seed_for(Stream.TUNING, number))
+            if half_samples:
+                decomposition = fold.decompose(trainer, training, test)
+            if whole is not None:
+                whole[split.test] = fold.predict_from_all_rows(trainer, test.features)
+        parts.append(decomposition)
         baselines.append(class_shares_error(training.class_shares(), test.labels))
         reordered = order.inner_orders if size < table.n_columns else None
         inner.append(fold.inner_errors(training, reordered))
-        if whole is not None:
-            whole[split.test] = fold.predict_from_all_rows(trainer, test.features)
 
     inner_errors = np.full((len(inner), max(map(len, inner))), np.nan)
     for padded, errors in zip(inner_errors, inner, strict=True):

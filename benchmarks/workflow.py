@@ -3,7 +3,8 @@
     python benchmarks/workflow.py results/paper
 
 The replay follows the workflow's own rules for threads and priorities. It assumes that a job's start is
-serial, that threads share the rest at the given efficiency, and that the engine is compiled already.
+serial, that threads share the rest at the given efficiency, and that the engine is compiled already. Of the
+report, only the time recorded in its worker processes is shared, so a study run on one core shows none.
 """
 
 import argparse
@@ -24,12 +25,16 @@ def read_jobs(folder: Path) -> pd.DataFrame:
     jobs = pd.read_csv(folder / "timings.csv").fillna({"needs": "", "cpu_seconds": 0})
     (report,) = (folder / "work" / "report").iterdir()
     record = json.loads(record_file(folder / "work", report.name).read_bytes())
-    last = {"rule": "report", "job": report.name, "estimated_seconds": 0, "parallel": False, **record}
-    jobs.loc[len(jobs)] = last | {"needs": " ".join(jobs["job"])}
+    seconds = record["cpu_seconds"]
+    last = {"rule": "report", "job": report.name, "estimated_seconds": seconds, "parallel": True, **record}
+    last |= {"needs": " ".join(jobs["job"]), "serial_seconds": seconds - record.get("worker_cpu_seconds", 0)}
+    is_point = (jobs["rule"] == "bias_variance") & (jobs["cpu_seconds"] > 0)
+    jobs["serial_seconds"] = jobs["cpu_seconds"].clip(upper=jobs.loc[is_point, "cpu_seconds"].min())
+    jobs.loc[len(jobs)] = last
     return jobs
 
 
-def replay(jobs: pd.DataFrame, cores: int, start_seconds: float) -> float:
+def replay(jobs: pd.DataFrame, cores: int) -> float:
     """The time at which the last job ends."""
     barrier = set(jobs.loc[jobs["rule"] == "prepare", "job"])
     study_seconds = jobs["estimated_seconds"].sum()
@@ -40,11 +45,12 @@ def replay(jobs: pd.DataFrame, cores: int, start_seconds: float) -> float:
     now, free = 0.0, cores
     while waiting or running:
         for job in list(waiting):
-            threads = threads_for(job.estimated_seconds, study_seconds, cores) if job.parallel else 1
+            threads = (
+                threads_for(job.estimated_seconds, study_seconds, cores, job.rule) if job.parallel else 1
+            )
             if threads <= free and needs[job.job] <= finished:
-                serial = min(start_seconds, job.cpu_seconds)
-                shared = (job.cpu_seconds - serial) / (1 + THREAD_EFFICIENCY * (threads - 1))
-                heapq.heappush(running, (now + serial + shared, job.job, threads))
+                shared = (job.cpu_seconds - job.serial_seconds) / (1 + THREAD_EFFICIENCY * (threads - 1))
+                heapq.heappush(running, (now + job.serial_seconds + shared, job.job, threads))
                 waiting.remove(job)
                 free -= threads
         now, name, threads = heapq.heappop(running)
@@ -65,14 +71,15 @@ def main() -> None:
     )
     print(costs.assign(percent=100 * costs["cpu_seconds"] / costs["cpu_seconds"].sum()).round(1), "\n")
 
-    start_seconds = jobs.loc[
-        (jobs["rule"] == "bias_variance") & (jobs["cpu_seconds"] > 0), "cpu_seconds"
-    ].min()
-    print(f"The quickest bias-variance job took {start_seconds:.2f} s, its start included.")
     serial = jobs["cpu_seconds"].sum()
+    by_correlation = (jobs["rule"] == "order") & jobs["job"].str.contains(".correlation.", regex=False)
+    overhead = jobs.loc[by_correlation | jobs["rule"].isin(["prepare", "report"]), "cpu_seconds"].sum()
+    print(f"Correlation orderings, prepare and report took {overhead / serial:.1%} of the CPU time.")
+    start_seconds = jobs.loc[jobs["rule"] == "bias_variance", "serial_seconds"].max()
+    print(f"The quickest bias-variance job took {start_seconds:.2f} s, its start included.")
     print(f"1 core: {serial / 60:.1f} minutes")
     for cores in (2, 8, 32):
-        seconds = replay(jobs, cores, start_seconds)
+        seconds = replay(jobs, cores)
         print(f"{cores} cores: {seconds / 60:.1f} minutes, {serial / seconds:.1f} times as fast")
 
 

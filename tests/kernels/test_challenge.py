@@ -11,6 +11,7 @@ from bagwise.data.table import Features, Table
 from bagwise.errors import BagwiseError
 from bagwise.pipeline.challenge import METHOD_SECONDS
 from bagwise.report.challenge import challenge_part
+from bagwise.report.pictures import save_pictures
 from bagwise.storage import load_archive
 from bagwise.study.challenge import claims
 from bagwise.study.challenge.methods import METHODS
@@ -50,6 +51,7 @@ def test_the_report_shows_that_selection_helps_rlsc(jobs, tmp_path):
     errors = pd.read_csv(tmp_path / "challenge.csv", index_col="method")
     assert list(errors.index) == list(METHOD_LABELS)
     assert errors.loc["rf_rlsc", "high"] < errors.loc["rlsc", "low"]
+    save_pictures(part.sections, tmp_path)
     assert len(part.claims) == 4 and len(list(tmp_path.glob("figures/*.png"))) == 5
 
 

@@ -177,3 +177,7 @@ def test_a_digest_covers_all_the_code_that_a_job_loads(table, ordering, learner,
 )
 def test_only_jobs_that_would_hold_up_the_study_take_threads(seconds, study_seconds, cores, threads):
     assert threads_for(seconds, study_seconds, cores) == threads
+
+
+def test_the_report_takes_the_idle_cores():
+    assert [threads_for(30, 7200, cores, "report") for cores in (1, 2, 32)] == [1, 2, 10]

@@ -2,7 +2,9 @@ import numpy as np
 from constructed import IMPROVING, OVERFITTING, curve, pair
 
 from bagwise.report.bars import curve_figure
-from bagwise.report.style import learner_colours, save_figure
+from bagwise.report.document import Picture
+from bagwise.report.pictures import save_picture
+from bagwise.report.style import learner_colours
 from bagwise.study.tables import curve_table, fold_table
 
 CURVES = curve_table(fold_table(pair("data", OVERFITTING, IMPROVING)))
@@ -28,7 +30,7 @@ def test_a_baseline_far_above_the_bars_is_named_and_not_drawn():
 def test_saved_figures_are_the_same_byte_for_byte(tmp_path, monkeypatch):
     for run in "1", "2":
         monkeypatch.setenv("SOURCE_DATE_EPOCH", run)
-        save_figure(curve_figure(CURVES), CURVES, tmp_path / run, "bars.v1", "A caption.")
+        save_picture(Picture("bars.v1", lambda: curve_figure(CURVES), CURVES, "A caption."), tmp_path / run)
     first, second = ({p.name: p.read_bytes() for p in (tmp_path / run / "figures").iterdir()} for run in "12")
     assert set(first) == {"bars.v1.png", "bars.v1.pdf", "bars.v1.csv", "bars.v1.txt"}
     assert first == second

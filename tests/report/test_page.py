@@ -2,6 +2,7 @@ import html
 
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from bagwise.errors import BagwiseError
 from bagwise.report.document import Bullets, Callout, ClaimList, Download, Folded, Grid, Picture, Section
@@ -23,8 +24,8 @@ def sections(folder, text, figure="shown"):
         Grid(pd.DataFrame({text: [text]}), text),
         Download("curves.csv", text),
         ClaimList([Claim(text, "partly", text, text, text, text, plain_trees=text)]),
-        Picture(folder / f"figures/{figure}.png", text),
-        Picture(folder / "figures/minor.png", text, main=False),
+        Picture(figure, Figure, pd.DataFrame(), text),
+        Picture("minor", Figure, pd.DataFrame(), text, main=False),
         Folded(text, [text]),
     ]
     return [Section(text, blocks), Section("Nothing here", [])]

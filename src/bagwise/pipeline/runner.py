@@ -66,12 +66,16 @@ def _require_planned_code(job: Job) -> None:
 
 
 def _record(job: Job, wall_seconds: float) -> None:
-    usage = resource.getrusage(resource.RUSAGE_SELF)
+    """The CPU time includes that of worker processes. The peak memory is that of the largest process."""
+    own, workers = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    worker_seconds = workers.ru_utime + workers.ru_stime
+    peak = max(own.ru_maxrss, workers.ru_maxrss)
     record = {
         "threads": job.threads,
-        "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 3),
+        "cpu_seconds": round(own.ru_utime + own.ru_stime + worker_seconds, 3),
+        "worker_cpu_seconds": round(worker_seconds, 3),
         "wall_seconds": round(wall_seconds, 3),
-        "peak_megabytes": round(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)),
+        "peak_megabytes": round(peak / (2**20 if sys.platform == "darwin" else 2**10)),
         "versions": {
             name: sys.modules[name].__version__ for name in _RECORDED_LIBRARIES if name in sys.modules
         },

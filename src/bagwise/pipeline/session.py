@@ -29,9 +29,13 @@ SMALL_JOB_SECONDS = 30
 _CLUSTER_START_SECONDS = 5
 
 
-def threads_for(seconds: float, study_seconds: float, cores: int) -> int:
-    """Separate jobs use cores better than threads do, so only those that would hold up the study get any."""
-    longest = max(_LEAST_SECONDS_A_THREAD, _LONGEST_SHARE * study_seconds / cores)
+def threads_for(seconds: float, study_seconds: float, cores: int, rule: str = "") -> int:
+    """Separate jobs use cores better than threads do, so only those that would hold up the study get any.
+
+    The report always does, since it runs alone at the end.
+    """
+    tolerated = 0 if rule == "report" else _LONGEST_SHARE * study_seconds / cores
+    longest = max(_LEAST_SECONDS_A_THREAD, tolerated)
     return max(1, min(math.ceil(seconds / longest), cores, MAX_THREADS))
 
 
@@ -73,7 +77,9 @@ class Session:
             for job in new:
                 batched = self._on_cluster and job.seconds < SMALL_JOB_SECONDS and not job.is_chore
                 takes_threads = job.parallel and not batched
-                threads = threads_for(job.seconds, study_seconds, self._cores) if takes_threads else 1
+                threads = (
+                    threads_for(job.seconds, study_seconds, self._cores, job.rule) if takes_threads else 1
+                )
                 self._jobs[job.work, job.name] = replace(job, threads=threads, batched=batched)
             if self._locks and new:
                 self._hand_out(plan, new)

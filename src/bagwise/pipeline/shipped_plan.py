@@ -158,4 +158,5 @@ class ShippedPlan(StudyPlan):
             settings=self.config.model_dump(mode="json", include={self.name, "skip", "only"}),
             sources={file.path: file.sha256 for entry in entries.values() for file in entry.files},
             seconds=10 + len(curves),
+            parallel=True,
         )

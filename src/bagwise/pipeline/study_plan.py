@@ -72,6 +72,7 @@ class StudyPlan(ABC):
         settings: Any,
         sources: Any,
         seconds: float,
+        parallel: bool = False,
     ) -> Job:
         """`settings` and `sources` are what the provenance records of the config and of the input files."""
         jobs = [job for job in self.planner.jobs.values() if not job.is_chore]
@@ -103,7 +104,7 @@ class StudyPlan(ABC):
             arguments=arguments | {"protocol": vars(self.planner.protocol), "provenance": provenance},
             seconds=seconds,
             megabytes=2000 + 3 * largest,
-            parallel=False,
+            parallel=parallel,
             salt=folder_sha256s(PACKAGE / "report" / "templates"),
             suffix="",
         )

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,10 @@ from bagwise.report.advice_figures import decomposition_figure, error_figure, ra
 from bagwise.report.advice_methods import methods_section
 from bagwise.report.advice_summary import summarise
 from bagwise.report.advice_words import curve_label, error_format
-from bagwise.report.document import Block, Bullets, Callout, Download, Folded, Grid, Section
+from bagwise.report.document import Block, Bullets, Callout, Download, Folded, Grid, Picture, Section
 from bagwise.report.page import write_page
+from bagwise.report.pictures import save_pictures
 from bagwise.report.spreadsheet import write_csv
-from bagwise.report.style import save_figure
 from bagwise.storage import atomic_path
 from bagwise.study.advice import Advice, Curve, advise
 from bagwise.study.advice_features import feature_table, fold_agreement, ranks_in_folds
@@ -59,8 +60,8 @@ def write_advice(
     errors = whole_fold_table(dataset.table, protocol.outer_splits(dataset), advice)
     sections = [
         _answer_section(dataset, protocol, summary),
-        _curves_section(folder, errors, points),
-        _features_section(folder, advice, features),
+        _curves_section(errors, points),
+        _features_section(advice, features),
         _scores_section(advice, summary),
         _reading_section(dataset),
         methods_section(dataset, protocol, advice, learner_parameters or {}),
@@ -68,6 +69,7 @@ def write_advice(
     ]
     table = dataset.table
     lead = f"{table.n_rows:,} rows, {table.n_columns:,} features and {table.n_classes} classes."
+    save_pictures(sections, folder)
     write_page(folder / "report.html", f"How many features does {name} need?", lead, sections)
     write_csv(points, folder / "curves.csv")
     write_csv(features, folder / "features.csv")
@@ -88,7 +90,7 @@ def _answer_section(dataset: Dataset, protocol: Protocol, summary: Mapping[str, 
     return Section("The answer", blocks)
 
 
-def _curves_section(folder: Path, errors: pd.DataFrame, points: pd.DataFrame) -> Section:
+def _curves_section(errors: pd.DataFrame, points: pd.DataFrame) -> Section:
     error_caption = (
         "Error on held-out rows of models trained on whole training folds. Lower is better. Sizes are "
         "chosen by validation inside the training folds, since the lowest point of this curve is "
@@ -100,13 +102,13 @@ def _curves_section(folder: Path, errors: pd.DataFrame, points: pd.DataFrame) ->
         "errors are usually higher than those above."
     )
     pictures = [
-        save_figure(error_figure(errors), errors, folder, "error", error_caption),
-        save_figure(decomposition_figure(points), points, folder, "bias_variance", parts_caption),
+        Picture("error", partial(error_figure, errors), errors, error_caption),
+        Picture("bias_variance", partial(decomposition_figure, points), points, parts_caption),
     ]
     return Section("Curves", pictures)
 
 
-def _features_section(folder: Path, advice: Advice, features: pd.DataFrame) -> Section:
+def _features_section(advice: Advice, features: pd.DataFrame) -> Section:
     headline, kept = advice.headline, advice.recommended_size or 0
     ordering = headline.curve.ordering
     listed = features.head(min(max(kept + 5, 10), _FEATURES_SHOWN))
@@ -138,7 +140,7 @@ def _features_section(folder: Path, advice: Advice, features: pd.DataFrame) -> S
         "The first features of the final list, with a dot for their rank in each fold. Recommended ones "
         "are blue. A wide spread means that a feature's place depends on the sample."
     )
-    picture = save_figure(rank_figure(list(drawn), ranks, kept), numbers, folder, "feature_ranks", caption)
+    picture = Picture("feature_ranks", partial(rank_figure, list(drawn), ranks, kept), numbers, caption)
     return Section("Ranked features", [text, picture, Grid(cells, shown)])
 
 

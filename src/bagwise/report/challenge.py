@@ -1,6 +1,7 @@
 """The report's sections on the second talk."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from bagwise.report.challenge_figures import (
 )
 from bagwise.report.document import Block, Download, Folded, Grid, Part, Picture, Section, interval_text
 from bagwise.report.spreadsheet import write_csv
-from bagwise.report.style import learner_label, save_figure
+from bagwise.report.style import learner_label
 from bagwise.selection.forest_cutoff import gap_size
 from bagwise.selection.stability import stability_index, top_overlap
 from bagwise.study.challenge.claims import TALK_TOP, challenge_claims
@@ -48,7 +49,7 @@ def challenge_part(
     }
     sections = [
         Section("Forest ranking and RLSC", [_PROCEDURE, *_error_blocks(outcomes, folder)]),
-        Section("Importances, ensembles and the forest kernel", list(_pictures(outcomes, folder))),
+        Section("Importances, ensembles and the forest kernel", list(_pictures(outcomes))),
         Section("Why one learner needs selection more than another", list(_selection_blocks(folds))),
     ]
     return Part(challenge_claims(outcomes), sections, sum(outcome.trees for outcome in outcomes.values()))
@@ -83,20 +84,20 @@ def _error_blocks(outcomes: Mapping[str, Outcome], folder: Path) -> list[Block]:
         Grid(table, caption),
         Folded(
             "The table as a figure",
-            [save_figure(errors_figure(errors), errors, folder, "challenge_errors", drawn, False)],
+            [Picture("challenge_errors", partial(errors_figure, errors), errors, drawn, False)],
         ),
         Download("challenge.csv", "the table's balanced errors."),
         Download("challenge_choices.csv", "the settings that each method chose."),
     ]
 
 
-def _pictures(outcomes: Mapping[str, Outcome], folder: Path) -> Iterator[Picture]:
+def _pictures(outcomes: Mapping[str, Outcome]) -> Iterator[Picture]:
     def samples_of(wanted: str) -> tuple[str, Samples]:
         name = wanted if wanted in outcomes else next(iter(outcomes))
         return name, outcomes[name].samples
 
-    yield _importances(*samples_of("madelon"), folder)
-    yield _stability(*samples_of("dexter"), folder)
+    yield _importances(*samples_of("madelon"))
+    yield _stability(*samples_of("dexter"))
     sweeps = pd.concat({name: outcome.sweeps for name, outcome in outcomes.items()}, names=["dataset"])
     sweeps = sweeps.reset_index(level=0)
     caption = (
@@ -104,11 +105,11 @@ def _pictures(outcomes: Mapping[str, Outcome], folder: Path) -> Iterator[Picture
         "as tuned. 1 - AUC needs no threshold. It is measured on the scored rows, and nothing was chosen "
         "from it."
     )
-    yield save_figure(sweeps_figure(sweeps), sweeps, folder, "rlsc_ensembles", caption)
-    yield _kernels(*samples_of("arcene"), folder)
+    yield Picture("rlsc_ensembles", partial(sweeps_figure, sweeps), sweeps, caption)
+    yield _kernels(*samples_of("arcene"))
 
 
-def _importances(name: str, samples: Samples, folder: Path) -> Picture:
+def _importances(name: str, samples: Samples) -> Picture:
     top = gap_size(samples.scores[0])
     ranked = pd.DataFrame(
         [
@@ -122,10 +123,10 @@ def _importances(name: str, samples: Samples, folder: Path) -> Picture:
         f"The leading Gini importances of {name}, from a forest on each of two samples. The dotted line "
         "marks the largest fall in the first."
     )
-    return save_figure(importances_figure(ranked, name, top), ranked, folder, "forest_importances", caption)
+    return Picture("forest_importances", partial(importances_figure, ranked, name, top), ranked, caption)
 
 
-def _stability(name: str, samples: Samples, folder: Path) -> Picture:
+def _stability(name: str, samples: Samples) -> Picture:
     n_columns = samples.orders.shape[1]
     most = min(n_columns, _MOST_TOP)
     tops = np.unique([*np.geomspace(min(5, most), most, 40).round().astype(int), min(TALK_TOP, most)])
@@ -137,12 +138,12 @@ def _stability(name: str, samples: Samples, folder: Path) -> Picture:
         ],
         columns=["measure", "top", "shared", "chance", "chance_corrected"],
     )
-    figure = stability_figure(overlaps, name, (TALK_TOP, 0.7) if name == "dexter" else None)
+    draw = partial(stability_figure, overlaps, name, (TALK_TOP, 0.7) if name == "dexter" else None)
     caption = f"How many of the top features of {name} two samples agree on ({' and '.join(samples.names)})."
-    return save_figure(figure, overlaps, folder, "forest_stability", caption)
+    return Picture("forest_stability", draw, overlaps, caption)
 
 
-def _kernels(name: str, samples: Samples, folder: Path) -> Picture:
+def _kernels(name: str, samples: Samples) -> Picture:
     kernels = {f"{name}: Gaussian kernel": samples.gaussian, f"{name}: forest kernel": samples.supervised}
     rows, columns = np.indices(samples.gaussian.shape).reshape(2, -1)
     n_first = samples.gaussian.shape[1]
@@ -159,8 +160,8 @@ def _kernels(name: str, samples: Samples, folder: Path) -> Picture:
         "The Gaussian kernel, half the median distance wide, beside the forest kernel. The forest has seen "
         "the labels of the upper rows, which flatters it. The lower rows are new to it."
     )
-    figure = kernels_figure(kernels, samples.picture_labels, samples.names)
-    return save_figure(figure, numbers, folder, "forest_kernel", caption)
+    draw = partial(kernels_figure, kernels, samples.picture_labels, samples.names)
+    return Picture("forest_kernel", draw, numbers, caption)
 
 
 def _selection_blocks(folds: pd.DataFrame) -> Iterator[Block]:

@@ -1,7 +1,7 @@
 """The report's section on experiment 2: noisy copies."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,6 @@ from bagwise.report.copy_figures import (
     one_bag_figure,
 )
 from bagwise.report.document import Block, Folded, Picture, Section
-from bagwise.report.style import save_figure
 from bagwise.study.claims_mechanism import copy_gains
 from bagwise.study.intervals import fold_interval
 from bagwise.study.results import PLAIN, SMOOTHED, LearnerPair, StudyResults
@@ -26,16 +25,16 @@ _DESIGN = (
 )
 
 
-def copies_section(results: StudyResults, folder: Path) -> Section:
-    smoothed = list(_error_pictures(results, SMOOTHED, folder))
-    plain = list(_error_pictures(results, PLAIN, folder))
-    blocks: list[Block] = [*smoothed, *_usage_pictures(results, folder)]
+def copies_section(results: StudyResults) -> Section:
+    smoothed = list(_error_pictures(results, SMOOTHED))
+    plain = list(_error_pictures(results, PLAIN))
+    blocks: list[Block] = [*smoothed, *_usage_pictures(results)]
     if plain:
         blocks.append(Folded("Noisy copies with plain trees", plain))
     return Section("Weak, noisy features", [_DESIGN, *blocks] if blocks else [])
 
 
-def _error_pictures(results: StudyResults, learners: LearnerPair, folder: Path) -> Iterator[Picture]:
+def _error_pictures(results: StudyResults, learners: LearnerPair) -> Iterator[Picture]:
     main = learners == SMOOTHED
     suffix, remark = ("", "") if main else ("_plain", " Trees are not smoothed.")
     curves = results.curves
@@ -44,7 +43,7 @@ def _error_pictures(results: StudyResults, learners: LearnerPair, folder: Path) 
         return
     points = points.assign(condition=[results.noisy_copies[name] for name in points["dataset"]])
     caption = f"Error as the copies are corrupted.{remark} Compare slide 19."
-    yield save_figure(copies_figure(points), points, folder, f"noisy_copies{suffix}", caption, main)
+    yield Picture(f"noisy_copies{suffix}", partial(copies_figure, points), points, caption, main)
 
     gains = pd.DataFrame(
         {"learner": learner, "fraction": fraction, **fold_interval(gain)._asdict()}
@@ -56,10 +55,10 @@ def _error_pictures(results: StudyResults, learners: LearnerPair, folder: Path) 
             "What each learner gains from the copies, with 95% intervals, over the better of no copies and "
             f"wholly corrupted ones.{remark}"
         )
-        yield save_figure(copy_gains_figure(gains), gains, folder, f"copy_gain{suffix}", caption, main)
+        yield Picture(f"copy_gain{suffix}", partial(copy_gains_figure, gains), gains, caption, main)
 
 
-def _usage_pictures(results: StudyResults, folder: Path) -> Iterator[Picture]:
+def _usage_pictures(results: StudyResults) -> Iterator[Picture]:
     usages = results.usage_by_fraction()
     if not usages:
         return
@@ -70,8 +69,8 @@ def _usage_pictures(results: StudyResults, folder: Path) -> Iterator[Picture]:
         f"The copies that each tree of one bag uses, at {middle:.0%} corruption. A dot marks the tree's "
         "leading copy of the feature: the one with the largest Gini decrease."
     )
-    yield save_figure(
-        one_bag_figure(usages[middle]), numbers.assign(share=shares.ravel()), folder, "copy_use", caption
+    yield Picture(
+        "copy_use", partial(one_bag_figure, usages[middle]), numbers.assign(share=shares.ravel()), caption
     )
 
     pairs = pd.DataFrame(
@@ -86,6 +85,6 @@ def _usage_pictures(results: StudyResults, folder: Path) -> Iterator[Picture]:
         "How often two trees lead with different copies of a feature, with 95% intervals. Trees grown on "
         "identical rows differ only where splits tie, as they always do between uncorrupted copies."
     )
-    yield save_figure(
-        disagreement_figure(pairs, usages[middle].ceiling), pairs, folder, "copy_disagreement", caption
+    yield Picture(
+        "copy_disagreement", partial(disagreement_figure, pairs, usages[middle].ceiling), pairs, caption
     )

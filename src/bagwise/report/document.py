@@ -1,11 +1,11 @@
 """What a report says, apart from how it is rendered. Every string here is plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import floor, inf, log10
-from pathlib import Path
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from bagwise.study.claims import Claim
 from bagwise.study.intervals import Interval
@@ -14,13 +14,21 @@ from bagwise.study.intervals import Interval
 @dataclass(frozen=True)
 class Picture:
     """
-    path: a PNG file in a study's `figures` folder.
+    name: that of its files in a study's `figures` folder.
+    draw: makes the figure. It may be sent to another process, so it must pickle.
+    numbers: what the figure shows.
     main: whether the Markdown summary shows it too.
     """
 
-    path: Path
+    name: str
+    draw: Callable[[], Figure]
+    numbers: pd.DataFrame
     caption: str
     main: bool = True
+
+    def file(self, suffix: str) -> str:
+        """A path inside the study's folder."""
+        return f"figures/{self.name}.{suffix}"
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ _MARKDOWN_MARKS = re.compile(r"[\\`*\[\]<>|$~#]|&(?=\w+;)|(?<![^\W_])_|_(?![^\W_
 
 
 def write_page(path: Path, title: str, lead: str, sections: Sequence[Section]) -> None:
+    """The pictures must be saved already, in the `figures` folder beside `path`."""
     _render("page.html", path, title, lead, sections)
 
 
@@ -33,7 +34,7 @@ def _render(template: str, path: Path, title: str, lead: str, sections: Sequence
     )
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
-        "embedded": lambda png: "data:image/png;base64," + base64.b64encode(png.read_bytes()).decode(),
+        "embedded": lambda png: _embedded(path.parent / png),
         "interval": interval_text,
         "link": quote,
         "md": _markdown_text,
@@ -42,6 +43,10 @@ def _render(template: str, path: Path, title: str, lead: str, sections: Sequence
     text = environment.get_template(template).render(title=title, lead=lead, sections=filled)
     with atomic_path(path) as partial:
         partial.write_text(text.rstrip() + "\n", encoding="utf-8", newline="\n")
+
+
+def _embedded(png: Path) -> str:
+    return "data:image/png;base64," + base64.b64encode(png.read_bytes()).decode()
 
 
 def _markdown_text(value: object) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -17,13 +18,14 @@ from bagwise.report.document import (
     Folded,
     Grid,
     Part,
+    Picture,
     Section,
     interval_text,
 )
 from bagwise.report.page import write_markdown, write_page
+from bagwise.report.pictures import save_pictures
 from bagwise.report.publishing import SUMMARY_NAME
 from bagwise.report.spreadsheet import write_csv
-from bagwise.report.style import save_figure
 from bagwise.report.survey_figures import sizes_figure
 from bagwise.report.survey_sections import (
     comparison_table,
@@ -54,7 +56,7 @@ _TABLES = {
 }
 
 
-def write_study(results: StudyResults, folder: Path, parts: Sequence[Part] = ()) -> None:
+def write_study(results: StudyResults, folder: Path, parts: Sequence[Part] = (), processes: int = 1) -> None:
     """Write the tables, `figures/`, `report.html` and its Markdown summary into `folder`."""
     review = review_claims(results)
     claims = [*review.claims, *(claim for part in parts for claim in part.claims)]
@@ -62,17 +64,16 @@ def write_study(results: StudyResults, folder: Path, parts: Sequence[Part] = ())
     tables = results.curves, results.folds, claim_table(claims), comparisons
     for name, table in zip(_TABLES, tables, strict=True):
         write_csv(table, folder / name)
-    (folder / "figures").mkdir(exist_ok=True)
 
     sections = [
         *_claim_sections(results, claims),
-        overview_section(results, review, comparisons, folder),
-        curves_section(results, folder),
-        identifiers_section(results, folder),
-        copies_section(results, folder),
+        overview_section(results, review, comparisons),
+        curves_section(results),
+        identifiers_section(results),
+        copies_section(results),
         _smoothing_section(results, review),
         *(section for part in parts for section in part.sections),
-        _data_section(results, folder),
+        _data_section(results),
         _run_section(results, sum(part.trees for part in parts)),
     ]
     title = f"Feature selection, bias and variance: the {results.name} study"
@@ -80,6 +81,7 @@ def write_study(results: StudyResults, folder: Path, parts: Sequence[Part] = ())
         "Should features be selected, how many are needed, and why? This study puts published claims to "
         "the test and gives each a verdict, by rules that were fixed before it ran."
     )
+    save_pictures(sections, folder, processes)
     write_page(folder / "report.html", title, lead, sections)
     write_markdown(folder / SUMMARY_NAME, title, lead, sections)
 
@@ -133,7 +135,7 @@ def _smoothing_section(results: StudyResults, review: Review) -> Section:
     return Section("Does smoothing matter?", blocks)
 
 
-def _data_section(results: StudyResults, folder: Path) -> Section:
+def _data_section(results: StudyResults) -> Section:
     facts = {name: results.datasets[name] for name in results.surveyed}
     if not facts:
         return Section("Data", [])
@@ -147,8 +149,8 @@ def _data_section(results: StudyResults, folder: Path) -> Section:
         [(name, each.rows, each.features, each.classes) for name, each in facts.items()],
         columns=["dataset", "rows", "features", "classes"],
     )
-    picture = save_figure(
-        sizes_figure(shapes), shapes, folder, "dataset_sizes", "Dataset sizes. Compare slide 12."
+    picture = Picture(
+        "dataset_sizes", partial(sizes_figure, shapes), shapes, "Dataset sizes. Compare slide 12."
     )
     listing = shapes.set_index("dataset").map("{:,}".format).reset_index()
     listing["groups"] = [f"{each.groups:,}" if each.groups else "" for each in facts.values()]

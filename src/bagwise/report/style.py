@@ -1,21 +1,15 @@
-"""The look that all figures share, and how they are saved."""
+"""The look that all figures share."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, Literal
 
 import matplotlib.style
-import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
-
-from bagwise.report.document import Picture
-from bagwise.report.spreadsheet import write_csv
-from bagwise.storage import atomic_path
 
 # Inches: the text width of a two-column paper.
 WIDTH = 7.0
@@ -104,21 +98,3 @@ def learner_colours(learners: list[str]) -> dict[str, str]:
         usual = [learner_colour(learner)] if learner in _LEARNERS else []
         colours[learner] = next((each for each in usual + PALETTE if each not in colours.values()), GREY)
     return colours
-
-
-@paper_style()
-def save_figure(
-    figure: Figure, numbers: pd.DataFrame, folder: Path, name: str, caption: str, main: bool = True
-) -> Picture:
-    """Write `folder/figures/name` as PNG and PDF, with its numbers as CSV and its caption as text."""
-    png, pdf, csv, txt = (folder / "figures" / f"{name}.{suffix}" for suffix in ("png", "pdf", "csv", "txt"))
-    with atomic_path(png) as partial:
-        figure.savefig(partial, metadata={"Software": None})
-    # The layout is now solved, and solving it again would cost as much as drawing.
-    figure.set_layout_engine(None)
-    with atomic_path(pdf) as partial:
-        figure.savefig(partial, metadata={"Creator": None, "Producer": None, "CreationDate": None})
-    with atomic_path(txt) as partial:
-        partial.write_text(caption + "\n", encoding="utf-8")
-    write_csv(numbers, csv)
-    return Picture(png, caption, main)

@@ -1,14 +1,14 @@
 """The report's sections on experiment 1: bias and variance by feature count."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from bagwise.report.bars import curve_figure
 from bagwise.report.document import Block, Folded, Grid, Picture, Section, interval_text
-from bagwise.report.style import learner_label, save_figure
+from bagwise.report.style import learner_label
 from bagwise.report.survey_figures import gains_figure, identifiers_figure, overview_figure, rms_figure
 from bagwise.study.claims_bagging import Review
 from bagwise.study.evidence import MARGIN, Survey, effect, evidence_columns
@@ -46,9 +46,7 @@ def comparison_table(results: StudyResults, review: Review) -> pd.DataFrame:
     return pd.DataFrame(rows) if rows else pd.DataFrame(columns=CURVE_KEYS)
 
 
-def overview_section(
-    results: StudyResults, review: Review, comparisons: pd.DataFrame, folder: Path
-) -> Section:
+def overview_section(results: StudyResults, review: Review, comparisons: pd.DataFrame) -> Section:
     blocks: list[Block] = []
     if SMOOTHED in review.surveys:
         curves = pd.concat(map(_points, results.survey_pairs(SMOOTHED).values()))
@@ -57,7 +55,7 @@ def overview_section(
             "Test error against feature count on every dataset. The dotted line is the model with no "
             "features."
         )
-        blocks.append(save_figure(overview_figure(curves), curves, folder, "overview", caption))
+        blocks.append(Picture("overview", partial(overview_figure, curves), curves, caption))
 
         columns = [*CURVE_KEYS, "gain", "gain_low", "gain_high"]
         gains = comparisons.loc[comparisons["learner"].isin(SMOOTHED), columns]
@@ -66,7 +64,7 @@ def overview_section(
             "its own training rows; where every fold keeps all features, the gain is exactly 0. The margin "
             f"is {MARGIN:g}%."
         )
-        blocks.append(save_figure(gains_figure(gains), gains, folder, "selection_gain", caption))
+        blocks.append(Picture("selection_gain", partial(gains_figure, gains), gains, caption))
         blocks.append(gain_grid(results, review.surveys[SMOOTHED], SMOOTHED))
     return Section("Does selection help?", blocks)
 
@@ -87,8 +85,8 @@ def gain_grid(results: StudyResults, survey: Survey, learners: LearnerPair) -> G
     return Grid(pd.DataFrame(rows), caption)
 
 
-def curves_section(results: StudyResults, folder: Path) -> Section:
-    pictures = list(_bar_pictures(results, folder))
+def curves_section(results: StudyResults) -> Section:
+    pictures = list(_bar_pictures(results))
     main = [picture for picture in pictures if picture.main]
     others = [picture for picture in pictures if not picture.main]
     blocks: list[Block] = [_BARS, *main] if pictures else []
@@ -97,13 +95,13 @@ def curves_section(results: StudyResults, folder: Path) -> Section:
         curve = curve_table(starling.bagged).sort_values("size")
         curve["rms"] = np.sqrt(curve["error"])
         caption = "The European starling: the bag's error as features are added. Compare slide 3."
-        blocks.append(save_figure(rms_figure(curve, "starling"), curve, folder, "starling_rms", caption))
+        blocks.append(Picture("starling_rms", partial(rms_figure, curve, "starling"), curve, caption))
     if others:
         blocks.append(Folded(f"The other curves ({len(others)})", others))
     return Section("Bias and variance by feature count", blocks)
 
 
-def _bar_pictures(results: StudyResults, folder: Path) -> Iterator[Picture]:
+def _bar_pictures(results: StudyResults) -> Iterator[Picture]:
     """Plain trees get a figure of their own, and other learners one beside the smoothed trees."""
     curves = results.curves[results.curves["dataset"].isin(results.surveyed)]
     leading = [name for name in _SLIDES if name in results.surveyed] or results.surveyed[:3]
@@ -119,10 +117,10 @@ def _bar_pictures(results: StudyResults, folder: Path) -> Iterator[Picture]:
             if not rows.empty:
                 caption = f"{name}, with features ordered by {_ORDERINGS.get(ordering, ordering)}. {remark}"
                 stem = f"{name}_{ordering}{suffix}"
-                yield save_figure(curve_figure(rows, name), rows, folder, stem, caption.strip(), main)
+                yield Picture(stem, partial(curve_figure, rows, name), rows, caption.strip(), main)
 
 
-def identifiers_section(results: StudyResults, folder: Path) -> Section:
+def identifiers_section(results: StudyResults) -> Section:
     curves = {variant: _points(pair) for variant, pair in results.identifier_pairs(SMOOTHED).items()}
     blocks: list[Block] = []
     if any(variant.identifiers for variant in curves):
@@ -131,7 +129,7 @@ def identifiers_section(results: StudyResults, folder: Path) -> Section:
         blocks = [
             "A column that names a site lets a tree memorise it. Random folds test on sites that the tree "
             "has seen, so memorising can pay. Grouped folds test on new sites, where it cannot.",
-            save_figure(identifiers_figure(curves), numbers, folder, "identifiers", caption),
+            Picture("identifiers", partial(identifiers_figure, curves), numbers, caption),
         ]
     return Section("The exception: pseudo-identifiers", blocks)
 

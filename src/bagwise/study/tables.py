@@ -23,7 +23,7 @@ def fold_table(points: Iterable[NamedPoint]) -> pd.DataFrame:
 
     With R repeats the talk's formula counts 1/R of the variance as bias. The `_corrected` columns undo that.
     """
-    frames = []
+    parts = []
     for dataset, ordering, learner, point in points:
         leaked = point.variance / (point.repeats - 1)
         columns = {
@@ -40,8 +40,8 @@ def fold_table(points: Iterable[NamedPoint]) -> pd.DataFrame:
             "baseline": point.baseline,
             "inner_error": np.nanmean(point.inner_errors, axis=1),
         }
-        frames.append(pd.DataFrame(columns))
-    return pd.concat(frames, ignore_index=True)
+        parts.append({name: np.broadcast_to(values, len(point.error)) for name, values in columns.items()})
+    return pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
 
 
 def curve_table(folds: pd.DataFrame) -> pd.DataFrame:

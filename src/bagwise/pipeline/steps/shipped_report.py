@@ -68,4 +68,4 @@ def render(
 
             finished = [(*job, path) for job, path in zip(challenge_jobs, challenge, strict=True)]
             parts.append(challenge_part(finished, results.folds, folder))
-        write_study(results, folder, parts)
+        write_study(results, folder, parts, processes=threads)

@@ -1,6 +1,6 @@
 """Time `read_dataset` beside the bare library call for each format, in CPU seconds.
 
-    python benchmarks/reading.py [--tables genotypes] [--formats csv parquet] [--repeats 3]
+    python benchmarks/reading.py [--tables genes] [--formats csv parquet] [--repeats 3]
 
 Ours includes choosing the layout, encoding the columns and the inspection. The bare call only parses.
 """
@@ -89,7 +89,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--tables", nargs="+", choices=TABLES, default=["checklists", "genes"])
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
     arguments = parser.parse_args()
     rng = np.random.default_rng(0)
     print("| table | format | bare call, s | bagwise, s | ratio |\n| --- | --- | --- | --- | --- |")
@@ -97,6 +97,8 @@ def main():
         frame = TABLES[table](rng).add_prefix("c")
         frame = pd.concat([frame, pd.Series(rng.choice(["no", "yes"], len(frame)), name="label")], axis=1)
         for name in arguments.formats:
+            if name == "svmlight" and frame.select_dtypes("number").empty:
+                continue
             suffix, write, bare_call = FORMATS[name]
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "table" + suffix)
@@ -105,6 +107,7 @@ def main():
                 ours = cpu_seconds(arguments.repeats, read_dataset, path, TableOptions(target="label"))
             print(f"| {table} | {name} | {bare:.2f} | {ours:.2f} | {ours / bare:.2f} |", flush=True)
     print("\nExcel takes at most 2,000 of the rows and columns, since writing a workbook is slow.")
+    print("svmlight takes only the columns of numbers.")
 
 
 if __name__ == "__main__":

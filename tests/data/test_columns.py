@@ -105,3 +105,23 @@ def test_a_two_digit_year_that_could_be_in_either_century_is_refused():
     with pytest.raises(BagwiseError, match="could be in 1965 or 2065"):
         read(["31/01/65", "31/01/05"])
     assert read(["31/01/2065", "31/01/05"]).kind == "date"
+
+
+def read_in_turn(*columns):
+    seen = {}
+    return [
+        read_column(pd.Series(cells, name="c"), Spelling(), nominal=False, seen=seen) for cells in columns
+    ]
+
+
+def test_columns_with_the_same_texts_keep_their_own_rows():
+    first, second = read_in_turn(["b", "NA", "a", "a"], ["b", None, "NA", "a"])
+    assert first.levels == second.levels == ["a", "b"]
+    np.testing.assert_array_equal([first.values, second.values], [[1, NAN, 0, 0], [1, NAN, NAN, 0]])
+
+
+def test_what_depends_on_counts_is_decided_for_each_column():
+    first, second = read_in_turn(["Bog", "bog", "bog"], ["Bog", "Bog", "bog"])
+    assert (first.levels, second.levels) == (["bog"], ["Bog"])
+    with pytest.raises(BagwiseError, match="mostly numbers"):
+        read_in_turn(["7", "x", "y"], ["7", "7", "7", "x", "y"])

@@ -250,3 +250,11 @@ def test_bytes_that_fit_no_known_encoding_are_refused(tmp_path):
     path.write_bytes(b"\x81\x8d" + CLEAN.encode())
     with pytest.raises(BagwiseError, match="--encoding"):
         read_dataset(path, TableOptions(target=HEADER.split(",")[-1]))
+
+
+@pytest.mark.parametrize("word", ["NA", "Infinity", "none"])
+def test_numbers_may_open_with_a_word(tmp_path, word):
+    rows = [f"{word if row == 0 else row},{'ab'[row % 2]}" for row in range(20)]
+    (tmp_path / "table.csv").write_text(lines("x,label", *rows))
+    dataset = read_dataset(tmp_path / "table.csv", TableOptions(target="label"))
+    np.testing.assert_array_equal(dense(dataset)[:, 0], [np.nan, *range(1, 20)])

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from bagwise.data.columns import Spelling, decimal_mark_of, read_column
+from bagwise.data.columns import Seen, Spelling, decimal_mark_of, read_column
 from bagwise.data.dataset import Dataset
 from bagwise.data.encoding import plain_numbers
 from bagwise.data.inspection import Reading, inspect_table
@@ -43,6 +43,7 @@ def assemble(source: Source, options: TableOptions) -> Dataset:
         names += numbered_names(source.sparse.shape[1])
     check_distinct(names)
     roles = _assign_roles(names, options, source.target, row_names)
+    roles.nominal.update(map(tidy, source.nominal))
     if source.sparse is not None:
         roles = _sparse_roles(roles, frame.columns.tolist())
     spelling_of = _spellings(names, options, source.facts.get("decimal") or decimal_mark_of(frame))
@@ -58,7 +59,7 @@ def assemble(source: Source, options: TableOptions) -> Dataset:
     groups = read_groups(used[roles.group]) if roles.group else None
     folds = read_folds(used[roles.fold], groups) if roles.fold else None
     if source.sparse is None:
-        features, reading = _dense_features(used[roles.features], roles.nominal, spelling_of)
+        features, reading = _dense_features(used, roles.features, roles.nominal, spelling_of)
     else:
         features, reading = _sparse_features(source.sparse, classes.rows, roles.features)
     infinite = _blank_out(features, roles.features, spelling_of if options.missing else None)
@@ -92,7 +93,8 @@ def _name_columns(frame: pd.DataFrame) -> tuple[pd.DataFrame, str | None]:
         names[place] = names[place] or f"column {place + 1}"
     first = int(kept.argmax()) if kept.any() else None
     row_names = names[first] if first is not None and first in unnamed else None
-    frame = frame.set_axis(pd.Index(names, dtype=object), axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
+    frame = frame.set_axis(pd.Index(names, dtype=object), axis=1)
+    frame.index = pd.RangeIndex(1, len(frame) + 1)
     return (frame if kept.all() else frame.iloc[:, kept]), row_names
 
 
@@ -165,14 +167,17 @@ def _spellings(names: list[str], options: TableOptions, decimal: str | None) -> 
 
 
 def _dense_features(
-    frame: pd.DataFrame, nominal: set[str], spelling_of: Callable[[str], Spelling]
+    frame: pd.DataFrame, names: list[str], nominal: set[str], spelling_of: Callable[[str], Spelling]
 ) -> tuple[Features, Reading]:
-    names = frame.columns.tolist()
-    values, others = plain_numbers(frame)
-    reading = Reading(names, ["boolean" if dtype.kind == "b" else "number" for dtype in frame.dtypes], {})
+    # By position, since a frame of the features alone would cost a step for each text column.
+    columns = frame.columns.get_indexer(names)
+    values, others = plain_numbers(frame, columns)
+    dtypes = frame.dtypes.iloc[columns]
+    reading = Reading(names, ["boolean" if dtype.kind == "b" else "number" for dtype in dtypes], {})
+    seen: Seen = {}
     for place in sorted({*others.tolist(), *(place for place, name in enumerate(names) if name in nominal)}):
         name = names[place]
-        column = read_column(frame[name], spelling_of(name), nominal=name in nominal)
+        column = read_column(frame[name], spelling_of(name), nominal=name in nominal, seen=seen)
         values[:, place], reading.kinds[place] = column.values, column.kind
         if column.kind == "nominal":
             reading.nominal[place] = column._replace(values=values[:, place])
@@ -204,6 +209,8 @@ def _blank_out(
                 column[column == code] = np.nan
     stored = values.data if features.is_sparse else values
     infinite = np.isinf(stored)
+    if not infinite.any():
+        return np.empty(0, np.intp)
     stored[infinite] = np.nan
     if features.is_sparse:
         return np.unique(np.searchsorted(values.indptr, np.flatnonzero(infinite), side="right") - 1)

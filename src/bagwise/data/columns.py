@@ -42,6 +42,7 @@ _MISSING_AMONG_NUMBERS = _DASHES | {
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _UNIT = re.compile(r"[-+]?[\d.,]+( [^\d\s]{1,8})")
 _BOOLEANS = {"false": 0.0, "true": 1.0}
+_MOST_REMEMBERED_TEXTS = 20
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,18 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, column: pd.Series, spelling: Spelling) -> Self:
+        return cls.as_written(column, spelling).tidied(spelling)
+
+    @classmethod
+    def as_written(cls, column: pd.Series, spelling: Spelling) -> Self:
         if spelling.decimal == "," and column.dtype == object:
             # A true number among typed ones, as in a workbook, must not be read as 1.234 for 1234.
             column = column.map(_with_comma, na_action="ignore")
-        positions, raw = factorize(column)
-        texts = [text.strip() if text.isascii() else tidy(text).translate(_FULL_WIDTH) for text in raw]
+        return cls(*factorize(column))
+
+    def tidied(self, spelling: Spelling) -> Self:
+        """Without the differences that cannot be seen, and without the texts that stand for a gap."""
+        texts = [text.strip() if text.isascii() else tidy(text).translate(_FULL_WIDTH) for text in self.texts]
         missing = MISSING_EVERYWHERE | spelling.missing
         if spelling.missing:
             coded = np.isin(parse_numbers(texts, spelling.decimal or "."), spelling.missing_numbers())
@@ -81,7 +89,7 @@ class Cells(NamedTuple):
         # Beside a plus or a grade such as 2+, a minus is a test result or a strand.
         has_plus = any(text.endswith("+") for text in texts)
         missing |= _DASHES - {"-", "--", "---"} if has_plus else _DASHES
-        return cls(positions, texts).renamed([None if text in missing else text for text in texts])
+        return self.renamed([None if text in missing else text for text in texts])
 
     def renamed(self, names: list[str | None]) -> Self:
         """Give each text a new name, merging those that share one. None makes it missing."""
@@ -89,7 +97,8 @@ class Cells(NamedTuple):
         kept.pop(None, None)
         place = dict(zip(kept, range(len(kept)), strict=True))
         moved = np.array([*(place.get(name, -1) for name in names), -1])
-        return type(self)(moved[self.positions], [name for name in kept if name is not None])
+        positions = self.positions if len(kept) == len(names) else moved[self.positions]
+        return type(self)(positions, [name for name in kept if name is not None])
 
     def counts(self) -> np.ndarray:
         return np.bincount(self.positions + 1, minlength=len(self.texts) + 1)[1:]
@@ -107,6 +116,10 @@ class Column(NamedTuple):
     respelt: bool = False
 
 
+# How columns with these texts were read. The values are those of the texts, and NaN last for a gap.
+Seen = dict[tuple[Spelling, bool, tuple[str, ...]], Column]
+
+
 def decimal_mark_of(frame: pd.DataFrame) -> str | None:
     """The decimal mark that the text in a table's first cells shows, if any."""
     texts = np.flatnonzero([dtype.kind == "O" for dtype in frame.dtypes])[:100]
@@ -118,17 +131,38 @@ def _with_comma(cell: object) -> object:
     return level_text(cell).replace(".", ",") if isinstance(cell, float) else cell
 
 
-def read_column(column: pd.Series, spelling: Spelling, *, nominal: bool) -> Column:
-    """The column's index gives the row numbers for messages."""
+def read_column(column: pd.Series, spelling: Spelling, *, nominal: bool, seen: Seen | None = None) -> Column:
+    """The column's index gives the row numbers for messages.
+
+    seen: shared between the columns of a table, so that those with the same few texts are decided once.
+    """
     nominal = nominal or isinstance(column.dtype, pd.CategoricalDtype)
     if not nominal and not holds_levels(column) and pd.api.types.infer_dtype(column) != "boolean":
         return Column("date" if holds_dates(column) else "number", as_numbers(column), [])
-    cells = Cells.of(column, spelling)
-    if not nominal and (measured := _read_measurements(cells, column, spelling)):
-        return measured
+    written = Cells.as_written(column, spelling)
+    if seen is None or len(written.texts) > _MOST_REMEMBERED_TEXTS:
+        return _read_cells(written.tidied(spelling), column, spelling, nominal)[0]
+    key = spelling, nominal, tuple(written.texts)
+    if known := seen.get(key):
+        return Column(known.kind, known.values[written.positions], known.levels)
+    result, by_counts = _read_cells(written.tidied(spelling), column, spelling, nominal)
+    if not by_counts:
+        seen[key] = result._replace(values=np.full(len(written.texts) + 1, np.nan))
+        seen[key].values[written.positions] = result.values
+    return result
+
+
+def _read_cells(cells: Cells, column: pd.Series, spelling: Spelling, nominal: bool) -> tuple[Column, bool]:
+    """Also tells whether the same texts in other proportions might be read differently."""
+    by_counts = False
+    if not nominal:
+        measured, by_counts = _read_measurements(cells, column, spelling)
+        if measured:
+            return measured, by_counts
     joined = cells if nominal else _join_spellings(cells)
     levels = sorted(joined.texts)
-    return Column("nominal", level_codes(*joined, levels), levels, len(levels) < len(cells.texts))
+    respelt = len(levels) < len(cells.texts)
+    return Column("nominal", level_codes(*joined, levels), levels, respelt), by_counts or respelt
 
 
 def _join_spellings(cells: Cells) -> Cells:
@@ -142,17 +176,22 @@ def _join_spellings(cells: Cells) -> Cells:
     return cells.renamed([commonest[loose_form(text)] for text in texts])
 
 
-def _read_measurements(cells: Cells, column: pd.Series, spelling: Spelling) -> Column | None:
-    """None for a column of categories. One that is mostly measurements, but not wholly, is refused."""
+def _read_measurements(cells: Cells, column: pd.Series, spelling: Spelling) -> tuple[Column | None, bool]:
+    """None for a column of categories. One that is mostly measurements, but not wholly, is refused.
+
+    Also tells whether a reading fitted only some of the texts, so that it came close to that.
+    """
     if not cells.texts:
-        return Column("number", spread([], cells.positions), [])
+        return Column("number", spread([], cells.positions), []), False
     cells = cells.renamed([None if text.lower() in _MISSING_AMONG_NUMBERS else text for text in cells.texts])
     if not cells.texts:
-        return None
+        return None, False
+    partly = False
     for kind, values in _readings(cells.texts, str(column.name), spelling):
         read = ~np.isnan(values)
         if read.all():
-            return Column(kind, spread(values, cells.positions), [])
+            return Column(kind, spread(values, cells.positions), []), partly
+        partly |= bool(read.any())
         if read.any() and (read.mean() > 0.5 or np.average(read, weights=cells.counts()) > 0.5):
             strays = np.flatnonzero(~read)
             row = column.index[np.argmax(cells.positions == strays[0])]
@@ -162,7 +201,7 @@ def _read_measurements(cells: Cells, column: pd.Series, spelling: Spelling) -> C
                 "or name it as a missing value with --missing, or read the column as categories with "
                 "--nominal, or leave it out with --ignore."
             )
-    return None
+    return None, partly
 
 
 def _readings(texts: list[str], name: str, spelling: Spelling) -> Iterator[tuple[str, np.ndarray]]:

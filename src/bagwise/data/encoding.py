@@ -9,6 +9,7 @@ import pandas as pd
 from bagwise.data.table import Features
 from bagwise.errors import BagwiseError
 
+_NUMBER_KINDS = ["b", "i", "u", "f"]
 _NUMBER_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
 _DATE_OBJECTS = {"date", "datetime", "datetime64"}
 
@@ -21,12 +22,33 @@ def level_text(value: Any) -> str:
 
 
 def factorize(column: pd.Series) -> tuple[np.ndarray, list[str]]:
-    """Each row's position in a list of level texts, or -1 where it is missing. Texts may repeat."""
+    """Each row's position in a list of level texts, or -1 where it is missing. Texts may repeat.
+
+    Strings and categories bypass pandas' method, whose overhead is several times a short column's work.
+    """
+    array = column.array
+    if isinstance(array, pd.arrays.ArrowStringArray):
+        return _factorize_strings(array.__arrow_array__())
+    if isinstance(array, pd.Categorical):
+        return _factorize_categories(array.codes, array.categories.tolist())
     try:
-        positions, values = column.array.factorize()
+        positions, values = array.factorize()
     except TypeError as error:
         raise BagwiseError(f"Column {column.name!r} holds lists or the like, not single values.") from error
     return positions, [level_text(value) for value in values.tolist()]
+
+
+def _factorize_strings(chunked: Any) -> tuple[np.ndarray, list[str]]:
+    encoded = (chunked.chunk(0) if chunked.num_chunks == 1 else chunked.combine_chunks()).dictionary_encode()
+    indices = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
+    return indices.to_numpy().astype(np.intp), encoded.dictionary.to_pylist()
+
+
+def _factorize_categories(codes: np.ndarray, categories: list[Any]) -> tuple[np.ndarray, list[str]]:
+    used = pd.unique(codes[codes >= 0])
+    position_of = np.full(len(categories) + 1, -1)
+    position_of[used] = np.arange(len(used))
+    return position_of[codes], [level_text(categories[code]) for code in used.tolist()]
 
 
 def spread(values: Any, positions: np.ndarray) -> np.ndarray:
@@ -39,16 +61,18 @@ def level_codes(positions: np.ndarray, texts: list[str], levels: list[str]) -> n
     return spread([code_of.get(text, np.nan) for text in texts], positions)
 
 
-def plain_numbers(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """A matrix with the columns of number types filled in, and the positions of the other columns.
+def plain_numbers(frame: pd.DataFrame, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A matrix for the `columns` with those of number types filled in, and the others' positions in it.
 
-    Numbers are copied in one step, because pandas is slow column by column on wide tables.
+    Numbers are copied a type at a time. pandas is slow column by column on wide tables, and makes a copy
+    of its own of several types together.
     """
-    plain = np.array([dtype.kind in "biuf" for dtype in frame.dtypes], bool)
-    values = np.empty(frame.shape, order="F")
-    numbers = frame if plain.all() else frame.iloc[:, plain]
-    values[:, plain] = numbers.to_numpy(np.float64, na_value=np.nan)
-    return values, np.flatnonzero(~plain)
+    kinds = np.array([dtype.kind for dtype in frame.dtypes], str)[columns]
+    values = np.empty((len(frame), len(columns)), order="F")
+    for kind in _NUMBER_KINDS:
+        if (own := kinds == kind).any():
+            values[:, own] = frame.iloc[:, columns[own]].to_numpy(np.float64, na_value=np.nan)
+    return values, np.flatnonzero(~np.isin(kinds, _NUMBER_KINDS))
 
 
 def holds_dates(column: pd.Series) -> bool:
@@ -86,7 +110,7 @@ class Encoding:
     def fit(cls, frame: pd.DataFrame) -> Self:
         levels = {}
         for position, dtype in enumerate(frame.dtypes):
-            if dtype.kind not in "biuf" and holds_levels(column := frame.iloc[:, position]):
+            if dtype.kind not in _NUMBER_KINDS and holds_levels(column := frame.iloc[:, position]):
                 levels[position] = sorted(set(factorize(column)[1]))
         return cls(frame.shape[1], levels)
 
@@ -94,7 +118,7 @@ class Encoding:
         """Columns are matched by position. A level that `fit` did not see becomes missing."""
         if frame.shape[1] != self.n_columns:
             raise BagwiseError(f"The table has {frame.shape[1]} columns, but {self.n_columns} are expected.")
-        values, others = plain_numbers(frame)
+        values, others = plain_numbers(frame, np.arange(self.n_columns))
         nominal = np.zeros(self.n_columns, bool)
         for position, levels in self.levels.items():
             values[:, position] = level_codes(*factorize(frame.iloc[:, position]), levels)

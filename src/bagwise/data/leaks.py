@@ -20,6 +20,7 @@ _GIVEAWAY_ROWS = 1000
 _SITE_ROWS = 2000
 _MOST_SPARSE_COLUMNS = 1000
 _MOST_SITE_COLUMNS = 40
+_MOST_VARIED_COLUMNS = 8
 
 
 def names_a_unit(name: str) -> bool:
@@ -83,12 +84,25 @@ def repeated_rows(features: Features, summary: ColumnSummary, skipped: list[int]
         hashes = matrix @ (rng.random(features.n_columns) * counted)
     else:
         weights = (rng.integers(2**63, size=features.n_columns, dtype=np.uint64) | 1) * counted
-        hashes = np.zeros(features.n_rows, np.uint64)
-        for block in column_blocks(features.values):
-            bits = block.view(np.uint64)
-            # Round numbers differ only in their high bits, which a product would push out.
-            hashes += weights[: len(block)] @ (bits ^ (bits >> 32))
-            weights = weights[len(block) :]
+        # Rows that all differ in a few columns need no look at the others.
+        varied = np.argsort(-summary.distinct * counted)[:_MOST_VARIED_COLUMNS]
+        if not _repeats(_row_hashes(features.values[:, varied], weights[varied])):
+            return 0
+        hashes = _row_hashes(features.values, weights)
+    return _repeats(hashes)
+
+
+def _row_hashes(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    hashes = np.zeros(len(values), np.uint64)
+    for block in column_blocks(values):
+        bits = block.view(np.uint64)
+        # Round numbers differ only in their high bits, which a product would push out.
+        hashes += weights[: len(block)] @ (bits ^ (bits >> 32))
+        weights = weights[len(block) :]
+    return hashes
+
+
+def _repeats(hashes: np.ndarray) -> int:
     return int(np.count_nonzero(np.diff(np.sort(hashes)) == 0))
 
 

@@ -15,6 +15,7 @@ class Source:
     target: the column of classes, where the format has a convention for it.
     sparse: the features, named x1, x2..., if they are a sparse matrix. `frame` then has the other columns.
     held_out: which rows form an official validation split.
+    nominal: the columns that the file itself declares to be categories.
     """
 
     frame: pd.DataFrame
@@ -22,3 +23,4 @@ class Source:
     target: str | None = None
     sparse: Any = None
     held_out: np.ndarray | None = None
+    nominal: frozenset[str] = frozenset()

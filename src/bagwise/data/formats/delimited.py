@@ -8,6 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute
 import pyarrow.csv
@@ -29,6 +30,7 @@ _DECIMAL_SAMPLE_CELLS = 2000
 # Small blocks stay in the cache, but Arrow pays for each column once a block.
 _BLOCK_BYTES_A_COLUMN = 4096
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
+_WORD = re.compile(r"(?!inf|nan)[a-z]+", re.I | re.A)
 
 
 class _Sample(NamedTuple):
@@ -65,14 +67,16 @@ def read_delimited(path: Path, options: TableOptions) -> Source:
     n_lines = (text.count("\n") or text.count("\r")) - lines_above
     check_size(n_lines, len(names))
     decimal = options.decimal or _decimal_mark(data_rows, sample.delimiter)
-    table, notes_below = _parse(body, names, sample.delimiter, decimal, options)
+    as_text = _text_columns(names, data_rows, options)
+    table, notes_below = _parse(body, names, sample.delimiter, decimal, as_text)
     if table.num_rows + len(notes_below) < n_lines and '"' in text:
         _check_quotes(table, body, sample.delimiter, lines_above)
 
     facts: dict[str, Any] = {"encoding": encoding, "delimiter": sample.delimiter, "decimal": decimal}
     facts |= {"header_row": lines_above if options.header else None, "notes_below": notes_below}
     frame = table.to_pandas(use_threads=False, date_as_object=False)
-    return Source(frame.set_axis(names, axis=1), facts)
+    frame.columns = pd.Index(names)
+    return Source(frame, facts)
 
 
 def _first_lines(text: str, skipped: int) -> list[str]:
@@ -138,8 +142,20 @@ def _decimal_mark(data_rows: list[list[str]], delimiter: str) -> str | None:
     return mark
 
 
+def _text_columns(names: list[str], data_rows: list[list[str]], options: TableOptions) -> list[int]:
+    """Keys and categories stay text, since 007 and 7, or 1.1 and 1.10, may be different things.
+
+    A column that opens with a word can only be text, and saying so spares Arrow trying every other type.
+    """
+    keys = [name for name in (options.target, options.fold, *options.group, *options.nominal) if name]
+    named = set(matching(keys, names))
+    first_row = next((row for row in data_rows if len(row) == len(names)), [""] * len(names))
+    words = {cell for cell in set(first_row) - MISSING_EVERYWHERE if _WORD.fullmatch(cell)}
+    return [place for place, name in enumerate(names) if name in named or first_row[place] in words]
+
+
 def _parse(
-    body: pa.Buffer, names: list[str], delimiter: str, decimal: str | None, options: TableOptions
+    body: pa.Buffer, names: list[str], delimiter: str, decimal: str | None, as_text: list[int]
 ) -> tuple[pa.Table, list[str]]:
     """The table, and the lines of a single cell that follow it."""
     if not body.size:
@@ -154,9 +170,6 @@ def _parse(
         n_skipped += 1
         return "skip" if len(odd_rows) <= SAMPLE_ROWS else "error"
 
-    # Keys and categories stay text, since 007 and 7, or 1.1 and 1.10, may be different things.
-    keys = [name for name in (options.target, options.fold, *options.group, *options.nominal) if name]
-    as_text = set(matching(keys, names))
     ids = [str(place) for place in range(len(names))]
     block_bytes = min(max(_BLOCK_BYTES_A_COLUMN * len(names), 1 << 20), 1 << 29)
     table = None
@@ -168,9 +181,8 @@ def _parse(
                 delimiter=delimiter, newlines_in_values=True, invalid_row_handler=skip_or_stop
             ),
             pyarrow.csv.ConvertOptions(
-                column_types={
-                    id_: pa.string() for id_, name in zip(ids, names, strict=True) if name in as_text
-                },
+                # pandas would convert plain strings to these, column by column.
+                column_types={ids[place]: pa.large_string() for place in as_text},
                 null_values=sorted(MISSING_EVERYWHERE),
                 true_values=[],
                 false_values=[],
@@ -193,7 +205,7 @@ def _parse(
 
 def _check_quotes(table: pa.Table, body: pa.Buffer, delimiter: str, lines_above: int) -> None:
     """Arrow lets a quotation that is never closed swallow the rows below it."""
-    texts = (column for column in table.columns if pa.types.is_string(column.type))
+    texts = (column for column in table.columns if column.type in (pa.string(), pa.large_string()))
     if not any(
         pyarrow.compute.match_substring_regex(column, "[\r\n]").true_count
         for column in map(pa.ChunkedArray.combine_chunks, texts)

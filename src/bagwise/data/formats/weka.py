@@ -34,15 +34,15 @@ def read_arff(path: Path, options: TableOptions) -> Source:
     if not content["data"]:
         raise BagwiseError("The file has no rows.")
     cells = np.array(content["data"], object)
-    columns = {
-        name: pd.Categorical(column)
-        if isinstance(kind, list)
-        else column
-        if kind == "STRING"
-        else column.astype(float)
-        for (name, kind), column in zip(content["attributes"], cells.T, strict=True)
-    }
-    return Source(pd.DataFrame(columns), {"encoding": encoding}, target=list(columns)[-1])
+    kinds = dict(content["attributes"])
+    nominal = frozenset(name for name, kind in kinds.items() if isinstance(kind, list))
+    names = np.array(list(kinds), object)
+    is_text = np.array([name in nominal or kind == "STRING" for name, kind in kinds.items()])
+    # In two blocks, since pandas is slow column by column on wide tables.
+    texts = pd.DataFrame(cells[:, is_text], columns=names[is_text], dtype=object)
+    numbers = pd.DataFrame(cells[:, ~is_text].astype(float), columns=names[~is_text])
+    frame = pd.concat([texts, numbers], axis=1)[names]
+    return Source(frame, {"encoding": encoding}, target=names[-1], nominal=nominal)
 
 
 def _plain_declaration(line: str) -> str:

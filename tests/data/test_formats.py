@@ -258,3 +258,9 @@ def test_numbers_may_open_with_a_word(tmp_path, word):
     (tmp_path / "table.csv").write_text(lines("x,label", *rows))
     dataset = read_dataset(tmp_path / "table.csv", TableOptions(target="label"))
     np.testing.assert_array_equal(dense(dataset)[:, 0], [np.nan, *range(1, 20)])
+
+
+def test_an_arff_attribute_without_values_is_refused(tmp_path):
+    content = lines("@relation r", "@attribute e {}", "@attribute present {a,b}", "@data", "{1 b}")
+    with pytest.raises(BagwiseError, match="no values are declared for 'e'"):
+        read_content(tmp_path, content, "table.arff")

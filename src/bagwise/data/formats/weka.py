@@ -1,7 +1,9 @@
 """Weka's ARFF files."""
 
 import re
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import arff
 import numpy as np
@@ -9,6 +11,7 @@ import pandas as pd
 
 from bagwise.data.formats.text import read_text
 from bagwise.data.limits import check_size
+from bagwise.data.names import listing
 from bagwise.data.options import TableOptions
 from bagwise.data.source import Source
 from bagwise.errors import BagwiseError
@@ -20,29 +23,42 @@ _KEYWORD = re.compile(r"^(\s*@\w+)\s+")
 
 def read_arff(path: Path, options: TableOptions) -> Source:
     text, encoding = read_text(path, options.encoding)
-    lines = [
-        _plain_declaration(line) if "@" in line[:20] else line.strip() for line in re.split("\r\n?|\n", text)
-    ]
+    written = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = [_plain_declaration(line) if "@" in line[:20] else line.strip() for line in written]
     n_attributes = sum(line[:10].lower() == "@attribute" for line in lines)
     check_size(len(lines) - n_attributes, n_attributes)
     if not n_attributes:
         raise BagwiseError("The file is empty, or is not ARFF: it declares no @attribute.")
     try:
-        content = arff.load(iter(lines))
+        content = arff.load(iter(lines), encode_nominal=True)
     except (arff.ArffException, ValueError, OverflowError, IndexError) as error:
         raise BagwiseError(f"The file is not valid ARFF: {_explain(error)}") from error
     if not content["data"]:
         raise BagwiseError("The file has no rows.")
-    cells = np.array(content["data"], object)
     kinds = dict(content["attributes"])
-    nominal = frozenset(name for name, kind in kinds.items() if isinstance(kind, list))
+    levels = {name: kind for name, kind in kinds.items() if isinstance(kind, list)}
+    if empty := [name for name, own in levels.items() if not own]:
+        raise BagwiseError(f"The file is not valid ARFF: no values are declared for {listing(empty)}.")
+    frame = _frame(np.array(content["data"], object), kinds, levels)
+    return Source(frame, {"encoding": encoding}, target=list(kinds)[-1], nominal=frozenset(levels))
+
+
+def _frame(cells: np.ndarray, kinds: dict[str, Any], levels: dict[str, list[str]]) -> pd.DataFrame:
+    """Made of one block of texts and one of numbers, since pandas is slow column by column on wide tables."""
     names = np.array(list(kinds), object)
-    is_text = np.array([name in nominal or kind == "STRING" for name, kind in kinds.items()])
-    # In two blocks, since pandas is slow column by column on wide tables.
-    texts = pd.DataFrame(cells[:, is_text], columns=names[is_text], dtype=object)
-    numbers = pd.DataFrame(cells[:, ~is_text].astype(float), columns=names[~is_text])
-    frame = pd.concat([texts, numbers], axis=1)[names]
-    return Source(frame, {"encoding": encoding}, target=names[-1], nominal=nominal)
+    is_nominal = np.array([name in levels for name in kinds])
+    is_text = is_nominal | [kind == "STRING" for kind in kinds.values()]
+    cells[:, is_nominal] = _level_names(cells[:, is_nominal], list(levels.values()))
+    texts = pd.DataFrame(cells[:, is_text], columns=names[is_text], dtype=object, copy=False)
+    numbers = pd.DataFrame(cells[:, ~is_text].astype(float), columns=names[~is_text], copy=False)
+    return pd.concat([texts, numbers], axis=1)[names]
+
+
+def _level_names(codes: np.ndarray, levels: list[list[str]]) -> np.ndarray:
+    """A level's cells share one string, which makes them much quicker to read than a string each."""
+    starts = np.cumsum([0, *map(len, levels)])[:-1]
+    places = np.nan_to_num(codes.astype(float) + starts, nan=-1).astype(np.intp)
+    return np.array([*chain.from_iterable(levels), None], object)[places]
 
 
 def _plain_declaration(line: str) -> str:

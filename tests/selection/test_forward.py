@@ -106,6 +106,13 @@ def test_an_interrupted_search_resumes_at_its_last_step(tmp_path):
     )
 
 
+def test_shared_trees_take_up_a_search_at_its_checkpoint(tmp_path):
+    checkpoint, learner = tmp_path / "steps.npz", TreeLearner(n_trees=3, bootstrap=True)
+    rank_forward(wine(), learner, 0, checkpoint=checkpoint, plan=ForwardPlan(candidates=13, steps=4))
+    resumed, whole = rank_forward(wine(), learner, 0, checkpoint=checkpoint), rank_forward(wine(), learner, 0)
+    np.testing.assert_array_equal(resumed.scores, whole.scores)
+
+
 def test_a_screened_search_leaves_the_rest_in_correlation_order():
     ranking = rank_forward(wine(), TreeLearner(), 0, plan=ForwardPlan(candidates=5, steps=2))
     by_correlation = list(rank_by_correlation(wine()).order)

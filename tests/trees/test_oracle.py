@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import example, given
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from naive_tree import NaiveTree
 from random_tables import examples, random_table
 
+from bagwise.data.table import Features, Table
 from bagwise.trees.candidates import SharedTrees
 from bagwise.trees.grower import Grower, tree_seeds
 from bagwise.trees.settings import TreeSettings
@@ -38,21 +41,42 @@ def test_engine_agrees_with_the_naive_tree(seed, smoothing, bootstrap, weighting
     np.testing.assert_allclose(model.predict(table.features), naive.predict(X, rows), atol=1e-10)
 
 
-@examples(100)
-@given(seeds, st.booleans(), st.booleans())
-def test_shared_trees_predict_exactly_as_fresh_ones(seed, smoothing, bootstrap):
+@examples(150)
+@given(
+    seeds, st.booleans(), st.booleans(), st.booleans(), st.sampled_from([0, 20_000, 1 << 30]), st.booleans()
+)
+def test_shared_trees_predict_exactly_as_fresh_ones(seed, smoothing, bootstrap, limited, kept_bytes, grouped):
+    """Whatever was tried at earlier steps, and however many of its grafts were kept."""
     table, _ = random_table(seed, most_rows=300, most_columns=7)
     training, test = (table.take_rows(np.arange(first, table.n_rows, 2)) for first in (0, 1))
     random = np.random.default_rng(seed)
-    chosen, candidates = np.split(random.permutation(table.n_columns), [random.integers(table.n_columns)])
-    settings = TreeSettings(3, bootstrap, smoothing)
+    settings = TreeSettings(3, bootstrap, smoothing, None, *((5, 2) if limited else (None, 1)))
+    order = random.permutation(table.n_columns)
+    with (
+        patch("bagwise.trees.kept.MOST_KEPT_BYTES", kept_bytes),
+        patch("bagwise.trees.candidates._ROWS_PER_CALL", 9 * training.n_rows if grouped else 1),
+    ):
+        shared = SharedTrees(training, test.features, settings, seed)
+        for step, column in enumerate(order):
+            candidates = np.sort([each for each in order[step:] if random.random() < 0.9])
+            predicted = shared.predictions(candidates, 2) if len(candidates) else []
+            for candidate, predictions in zip(candidates, predicted, strict=True):
+                columns = np.sort([*order[:step], candidate])
+                fresh = Grower(training.take_columns(columns), settings).grow(seed)
+                np.testing.assert_array_equal(predictions, fresh.predict(test.features.take_columns(columns)))
+            shared.choose(column)
 
-    shared = SharedTrees(training, test.features, settings, seed).predictions(chosen, candidates, None)
 
-    for candidate, predictions in zip(candidates, shared, strict=True):
-        columns = np.sort([*chosen, candidate])
-        fresh = Grower(training.take_columns(columns), settings).grow(seed)
-        np.testing.assert_array_equal(predictions, fresh.predict(test.features.take_columns(columns)))
+@pytest.mark.parametrize("n_classes", range(2, 12))
+def test_a_bag_predicts_the_mean_of_its_leaves_for_any_number_of_classes(n_classes):
+    random = np.random.default_rng(n_classes)
+    table = Table(Features.of(random.normal(size=(80, 3))), random.integers(n_classes, size=80), n_classes)
+    model = Grower(table, TreeSettings(4, bootstrap=True)).grow(0)
+    leaves = model.apply(table.features)
+    expected = np.mean(
+        [tree.probabilities[each] for tree, each in zip(model.trees, leaves, strict=True)], axis=0
+    )
+    np.testing.assert_allclose(model.predict(table.features), expected, rtol=1e-14)
 
 
 @examples(60)

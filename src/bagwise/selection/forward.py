@@ -99,7 +99,9 @@ class _Scorer:
     def errors(self, chosen: np.ndarray, candidates: np.ndarray, n_jobs: int | None) -> list[float]:
         predictions: Iterable[np.ndarray]
         if self._shared:
-            predictions = self._shared.predictions(chosen, candidates, n_jobs)
+            for column in chosen[len(self._shared.chosen) :]:
+                self._shared.choose(column)
+            predictions = self._shared.predictions(candidates, n_jobs)
         else:
             predictions = map_in_order(
                 self._predict, [np.sort([*chosen, each]) for each in candidates], n_jobs

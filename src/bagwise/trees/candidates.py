@@ -1,81 +1,102 @@
-"""Directing the grafting kernel: the models of all the candidates of a forward-selection step."""
+"""Directing the grafting kernels: the models of all the candidates of each forward-selection step."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from bagwise.data.table import Features, Table
-from bagwise.threads import map_in_order, thread_count
-from bagwise.trees.cells import index_cells
+from bagwise.threads import map_in_order
 from bagwise.trees.columns import Columns
-from bagwise.trees.entries import ENTRY
-from bagwise.trees.grafting import Candidates, Standing, Test, add_candidate_predictions
-from bagwise.trees.grower import rules_of, tree_seeds, with_enough_room
-from bagwise.trees.nodes import NODE, Router
+from bagwise.trees.cuttings import Cuttings, Stock
+from bagwise.trees.grafting import (
+    NO_COLUMN,
+    Candidates,
+    Sources,
+    Standing,
+    adopt_grafts,
+    plant_trees,
+    try_candidates,
+)
+from bagwise.trees.grower import rules_of, tree_seeds
+from bagwise.trees.kept import KeptGrafts
+from bagwise.trees.nursery import Nursery
 from bagwise.trees.sampling import make_sample
 from bagwise.trees.settings import TreeSettings
-from bagwise.trees.sorting import SortedTable, sort_table
-from bagwise.trees.workspace import Extent, allocate_trees, allocate_workspace
+from bagwise.trees.sorting import sort_table
+from bagwise.trees.subsets import Members, Subset
+from bagwise.trees.workspace import Extent, Workspace
 
-# Candidates are taken in groups whose predictions hold no more numbers than this.
-_MOST_SUMS = 1 << 23
+# Small bags are tried several to a call, to spread its overhead.
+_ROWS_PER_CALL = 100_000
 
 
 class SharedTrees:
-    """The very predictions of `Grower.fit_predict`, for the chosen columns plus each candidate."""
+    """The very predictions of `Grower.fit_predict`, for the `chosen` columns plus each candidate."""
 
     def __init__(self, training: Table, test: Features, settings: TreeSettings, seed: int) -> None:
-        self._training, self._test = training, Columns.of(test)
+        self.chosen: list[int] = []
+        self._table, self._test = sort_table(training), Columns.of(test)
         self._rules = rules_of(settings, training.n_columns)
-        self._seeds = tree_seeds(seed, settings.n_trees)
-        self._by_column = sort_table(training, by_column=True)
-        self._usable = make_sample(self._by_column, np.arange(training.n_rows)).usable
-        self._extent = Extent.of(training)
-        self._room = 1
+        self._n_trees, self._n_classes = settings.n_trees, training.n_classes
+        self._members = Members.of(self._table)
+        self._no_columns = self._chosen_columns = Subset.of(self._table, self._members, [])
+        group_size = max(1, min(training.n_columns, _ROWS_PER_CALL // (training.n_rows * self._n_trees)))
+        self._kept = KeptGrafts(group_size)
+        self._nursery = Nursery(self._table, Extent.of(training), settings, test.n_rows, group_size)
 
-    def predictions(
-        self, chosen: np.ndarray, candidates: np.ndarray, n_jobs: int | None
-    ) -> Iterator[np.ndarray]:
-        table = sort_table(self._training, np.sort(chosen))._replace(defaults=self._by_column.defaults)
-        n_sums = len(candidates) * self._test.n_rows * self._training.n_classes
-        n_groups = min(
-            len(candidates), thread_count(n_jobs) * (1 + n_sums // (_MOST_SUMS * thread_count(n_jobs)))
+        sample, seeds = make_sample(self._table, np.arange(training.n_rows)), tree_seeds(seed, self._n_trees)
+        weights = np.empty((self._n_trees, training.n_rows), np.uint32)
+
+        def plant(work: Workspace, stock: Stock, out: Cuttings) -> None:
+            plant_trees(self._table, sample, seeds, self._rules, work, stock, self._test, weights, out)
+
+        trees = self._nursery.harvest(1, plant)
+        self._usable, self._standing = sample.usable, Standing(trees, weights, NO_COLUMN, trees)
+
+    def choose(self, column: int) -> None:
+        """Add a column to the chosen ones, whether or not it was a candidate."""
+        columns, standing = np.array([column], np.int64), self._standing
+        grafts = self._kept.of_this_step(columns) or self._try(columns)[1]
+        trees = self._nursery.harvest(
+            1, lambda _, stock, out: adopt_grafts(standing.trees, grafts, stock, out)
         )
+        self._standing = Standing(trees, standing.weights, int(column), grafts)
+        self.chosen.append(int(column))
+        self._chosen_columns = Subset.of(self._table, self._members, self.chosen)
+        self._kept.begin_step()
 
-        def predict(group: np.ndarray) -> np.ndarray:
-            return with_enough_room(lambda room: self._predict(table, group, room), self._room)
+    def predictions(self, candidates: np.ndarray, n_jobs: int | None) -> Iterator[np.ndarray]:
+        """`candidates` ascend, and none is chosen."""
 
-        for group in map_in_order(predict, np.array_split(candidates.astype(np.int64), n_groups), n_jobs):
+        def predict(columns: np.ndarray) -> np.ndarray:
+            sums, grafts = self._try(columns)
+            self._kept.keep(columns, grafts)
+            sums /= self._n_trees
+            return sums
+
+        for group in map_in_order(predict, self._kept.groups_of(candidates.astype(np.int64)), n_jobs):
             yield from group
 
-    def _predict(self, table: SortedTable, group: np.ndarray, room: int) -> np.ndarray:
-        self._room = max(self._room, room)
-        n_rows, n_classes, n_test = self._training.n_rows, self._training.n_classes, self._test.n_rows
-        # A graft's nodes come after those of the standing tree.
-        n_nodes, longest_list = 4 * n_rows, len(table.entries) + 2 * n_rows
-        work = allocate_workspace(
-            table, index_cells(table), self._extent, room * (4 * longest_list + 4096)
-        )._replace(
-            kept=np.empty(room * 16 * longest_list, ENTRY), kept_spans=np.empty((n_nodes, 2), np.int64)
+    def _try(self, columns: np.ndarray) -> tuple[np.ndarray, Cuttings]:
+        """The summed predictions and the grafts of one group's candidates."""
+        standing, earlier = self._standing, self._kept.of_last_step(columns)
+        if earlier is None:
+            standing = standing._replace(changed=standing.trees)
+            earlier = Cuttings.allocate(len(columns), self._n_trees, self._n_classes, 0)
+        sources = Sources(
+            self._members,
+            self._chosen_columns.copy(),
+            self._no_columns.copy(),
+            self._no_columns.copy(),
+            self._test,
         )
-        standing = Standing(
-            nodes=np.empty(n_nodes, NODE),
-            rows=np.empty(n_rows, np.uint32),
-            test_rows=np.empty(n_test, np.uint32),
-            test_leaves=np.empty(n_test, np.uint32),
-            grafted=np.empty(n_nodes, np.int64),
-        )
-        sums = np.zeros((len(group), n_test, n_classes))
-        add_candidate_predictions(
-            table,
-            make_sample(table, np.arange(n_rows)),
-            Candidates(self._by_column, group, self._usable),
-            self._seeds,
-            self._rules,
-            work,
-            allocate_trees(n_nodes, n_classes, room * n_nodes),
-            standing,
-            Test(self._test, Router.allocate(n_test, n_nodes, self._extent.n_levels), sums),
-        )
-        sums /= len(self._seeds)
-        return sums
+        n_usable = self._usable[self.chosen].sum() + self._usable[columns]
+        sums = np.empty((len(columns), self._test.n_rows, self._n_classes))
+
+        def fill(work: Workspace, stock: Stock, out: Cuttings) -> None:
+            sums.fill(0)
+            try_candidates(
+                standing, Candidates(columns, n_usable, earlier, out, sums), sources, self._rules, work, stock
+            )
+
+        return sums, self._nursery.harvest(len(columns), fill)

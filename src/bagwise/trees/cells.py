@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bagwise.trees.compiling import inner_kernel, kernel
+from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
 from bagwise.trees.entries import ENTRY, WEIGHT_MASK, slot_of
 from bagwise.trees.intrinsics import keep_apart, lowest_bit, prefetch, signed
 from bagwise.trees.sorting import SortedTable
+
+_ONE, _WORD_SHIFT = np.uint64(1), np.uint64(6)
 
 
 class Cells(NamedTuple):
@@ -53,7 +55,7 @@ def _fill(entries: np.ndarray, starts: np.ndarray, cells: Cells) -> None:
             of_row[row] = 0
         for i in range(len(listed)):
             cell += i == 0 or listed[i].tag != listed[i - 1].tag
-            merged[cell].tag, merged[cell].load = listed[i].tag, listed[i].load & ~WEIGHT_MASK
+            merged[cell].tag, merged[cell].load = listed[i].tag, listed[i].load
             of_row[slot_of(listed[i].load)] = cell
         cells.starts[index + 1] = cells.starts[index] + cell + 1
 
@@ -69,39 +71,55 @@ def gather_list(
     marks: np.ndarray,
     out: np.ndarray,
 ) -> int:
-    """Add up `rows` by cell, and write those cells out in order. `sums` and `marks` start and end as zeros.
+    """Add up `rows` by cell, and write those cells out in order.
 
-    A bit marks each cell that is met, and a second level of bits each word that has any, so that a column
-    with many cells costs a small node next to nothing. Waiting for memory is most of the cost, so
-    `next_of_row`, the index of the column that comes next, is fetched meanwhile.
+    Waiting for memory is most of the cost, so `next_of_row`, the index of the column that comes next, is
+    fetched meanwhile.
     """
     keep_apart()
-    one, six, last = np.uint64(1), np.uint64(6), np.uint64(63)
-    words, summary = marks[0], marks[1]
     first_group = np.uint64(0)
     for i in range(len(rows)):
         cell = np.uint64(of_row[rows[i]])
         prefetch(cells, cell)
         prefetch(next_of_row, rows[i])
         sums[cell] += weights[rows[i]]
-        words[cell >> six] |= one << (cell & last)
+        mark(cell, marks[0])
         if len(cells) > 4096:
-            summary[cell >> six >> six] |= one << (cell >> six & last)
+            mark(cell >> _WORD_SHIFT, marks[1])
         else:
-            first_group |= one << (cell >> six)
-    summary[0] |= first_group
-    sums[0], words[0] = 0, words[0] & ~one
+            first_group |= _ONE << (cell >> _WORD_SHIFT)
+    marks[1, 0] |= first_group
+    return drain_cells(cells, sums, marks, out)
+
+
+@inline_kernel
+def mark(bit: np.uint64, words: np.ndarray) -> None:
+    words[bit >> _WORD_SHIFT] |= _ONE << (bit & np.uint64(63))
+
+
+@inline_kernel
+def drain_cells(cells: np.ndarray, sums: np.ndarray, marks: np.ndarray, out: np.ndarray) -> int:
+    """Write the marked cells but cell 0 as a list, with `sums` as their weights. Clears `sums` and `marks`.
+
+    `marks[0]` has a bit for each cell, and `marks[1]` one for each word of those that has any, so that many
+    cells cost a small node next to nothing.
+    """
+    words, summary = marks[0], marks[1]
+    sums[0], words[0] = 0, words[0] & ~_ONE
     length = np.uint64(0)
     for group in range(np.uint64(len(cells) // 4096 + 1)):
         filled, summary[group] = summary[group], 0
         while filled:
-            word = group << six | lowest_bit(filled)
-            filled &= filled - one
+            word = group << _WORD_SHIFT | lowest_bit(filled)
+            filled &= filled - _ONE
             bits, words[word] = words[word], 0
             while bits:
-                cell = word << six | lowest_bit(bits)
-                bits &= bits - one
-                out[length].tag, out[length].load = cells[cell].tag, cells[cell].load | sums[cell]
+                cell = word << _WORD_SHIFT | lowest_bit(bits)
+                bits &= bits - _ONE
+                out[length].tag, out[length].load = (
+                    cells[cell].tag,
+                    cells[cell].load & ~WEIGHT_MASK | sums[cell],
+                )
                 sums[cell] = 0
-                length += one
+                length += _ONE
     return signed(length)

@@ -27,8 +27,9 @@ MAX_CLASSES = 1 << RANK_SHIFT
 MAX_ROWS = (1 << (RAMP_SHIFT - RANK_SHIFT)) - 2
 MAX_COLUMNS = 1 << (KIND_SHIFT - COLUMN_SHIFT)
 
-# Kinds: the ramps of all columns, then the numeric columns' missing values, then the nominal columns.
-RAMP, MISSING, NOMINAL = 0, 1, 2
+# Kinds: the ramps of numeric columns that share no entry, which are the quickest to divide; the other ramps;
+# the numeric columns' missing values; the nominal columns.
+UNSHARED_RAMP, RAMP, MISSING, NOMINAL = range(4)
 # Rank 0 is a missing value. A nominal level's rank is its code plus one.
 MISSING_RANK = 0
 
@@ -69,6 +70,8 @@ def first_from(entries: np.ndarray, tag: int) -> int:
     """The position of the first entry whose tag is at least `tag`."""
     if len(entries) == 0 or entries[len(entries) - 1].tag < tag:
         return len(entries)
+    if entries[0].tag >= tag:
+        return 0
     position, remaining = 0, len(entries)
     while remaining > 1:
         half = remaining >> 1
@@ -81,3 +84,14 @@ def first_from(entries: np.ndarray, tag: int) -> int:
 def find_ramp(entries: np.ndarray, tag: int) -> tuple[int, int]:
     """The start and stop of the ramp that `tag`, a `ramp_tag`, opens."""
     return first_from(entries, tag), first_from(entries, tag + (1 << RAMP_SHIFT))
+
+
+@inline_kernel
+def count_unshared(entries: np.ndarray) -> int:
+    """How many entries at the start of a list are of the kind `UNSHARED_RAMP`."""
+    return first_from(entries, ramp_tag(RAMP, 0, 0))
+
+
+@inline_kernel
+def ends_value(entries: np.ndarray, i: int) -> bool:
+    return i + 1 == len(entries) or entries[i + 1].tag >> RANK_SHIFT != entries[i].tag >> RANK_SHIFT

@@ -1,9 +1,12 @@
-"""Sharing trees between the candidates of a forward-selection step.
+"""Sharing trees between the candidates and the steps of a forward selection.
 
-The tree for the chosen columns plus one candidate equals the tree for the chosen columns alone, down to the
-first nodes where the candidate beats the split that stands. So only the candidate's list is passed down the
-standing tree, and only what lies below those nodes is grown again. The result is the very tree that a fresh
-start gives.
+The tree for the chosen columns plus one candidate equals the *standing* tree, that of the chosen columns
+alone, down to the first nodes where the candidate beats the split that stands. Only what lies below those
+nodes is grown again: the candidate's *grafts*.
+
+The next step's standing tree differs from this one only in the grafts of the column that was just chosen, the
+*newest*. So a candidate keeps its other grafts, and must be tried only within the newest's, and the newest
+only within the candidate's. The result is the very tree that a fresh start gives.
 """
 
 from typing import NamedTuple
@@ -11,159 +14,186 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.trees.columns import Columns
-from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
-from bagwise.trees.entries import first_from
-from bagwise.trees.growing import (
-    can_split,
-    finish_tree,
-    grow_pending,
-    grow_tree,
-    list_rows,
-    push,
-    push_children,
-)
+from bagwise.trees.compiling import inline_kernel, kernel
+from bagwise.trees.cuttings import Cuttings, Stock, cut_tops, find_top, paste
+from bagwise.trees.growing import can_split, grow_pending, plant_root, push, push_children
 from bagwise.trees.hashing import hashed
-from bagwise.trees.intrinsics import signed
-from bagwise.trees.lists import copy_entries
-from bagwise.trees.nodes import Router, Tree, add_leaves, part_of, route, route_below
+from bagwise.trees.intrinsics import copy, signed
+from bagwise.trees.nodes import add_leaves, part_of, route, route_below
 from bagwise.trees.sampling import Sample
+from bagwise.trees.smoothing import set_probabilities, weigh_evidence
 from bagwise.trees.sorting import SortedTable
 from bagwise.trees.splitting import begin_node, scan_list, split_node
+from bagwise.trees.subsets import Members, Subset, list_subset, set_spare
 from bagwise.trees.workspace import OutOfRoomError, Rules, Workspace
 
 
-class Candidates(NamedTuple):
-    """`table` is sorted by column. `usable` tells, by position in it, which columns are not constant."""
-
-    table: SortedTable
-    columns: np.ndarray
-    usable: np.ndarray
-
-
 class Standing(NamedTuple):
-    """What a graft overwrites, saved so that the next candidate starts from the standing tree again."""
+    """
+    trees: whole. `weights` is (trees, rows).
+    newest: the column that was chosen last, or `NO_COLUMN`.
+    changed: where the candidates must be tried: the newest's grafts, or the whole trees if they bring none.
+    """
 
-    nodes: np.ndarray
-    rows: np.ndarray
-    test_rows: np.ndarray
-    test_leaves: np.ndarray
-    grafted: np.ndarray
+    trees: Cuttings
+    weights: np.ndarray
+    newest: int
+    changed: Cuttings
 
 
-class Test(NamedTuple):
-    """`sums` is (candidates, rows, classes)."""
+# Not -1, which is the column of a leaf.
+NO_COLUMN = -2
 
-    columns: Columns
-    router: Router
+
+class Candidates(NamedTuple):
+    """Bag b is that of `columns[b]`.
+
+    n_usable: how many columns that are not constant each bag has.
+    earlier, grafts: the grafts of the last step, and the place for those of this one.
+    sums: (bags, test rows, classes).
+    """
+
+    columns: np.ndarray
+    n_usable: np.ndarray
+    earlier: Cuttings
+    grafts: Cuttings
     sums: np.ndarray
 
 
+class Sources(NamedTuple):
+    """What a graft is grown from.
+
+    `every` has the chosen columns and the candidate; the others have one each.
+    """
+
+    members: Members
+    every: Subset
+    candidate: Subset
+    newest: Subset
+    test: Columns
+
+
 @kernel
-def add_candidate_predictions(
-    chosen: SortedTable,
+def plant_trees(
+    table: SortedTable,
     sample: Sample,
-    candidates: Candidates,
     seeds: np.ndarray,
     rules: Rules,
     work: Workspace,
-    room: Tree,
-    standing: Standing,
-    test: Test,
+    stock: Stock,
+    test: Columns,
+    weights: np.ndarray,
+    trees: Cuttings,
 ) -> None:
-    """For each candidate, add up the predictions of each seed's tree on it and the chosen columns."""
-    used, router, zero = work.used[0], test.router, signed(0)
-    for seed in seeds:
-        used.levels = used.kept = 0
-        used.keeping = True
-        tree = grow_tree(chosen, sample, seed, rules, work, room)
-        used.keeping = False
-        finish_tree(tree, zero, sample.n_usable, rules, work)
-        n_nodes, n_levels, rows = len(tree.nodes), used.levels, work.router.rows[: tree.nodes[0].stop]
-        for number in range(n_nodes):
-            router.spans[number, 0] = router.spans[number, 1] = 0
-        route(tree, test.columns, router)
-        _copy(tree.nodes, standing.nodes)
-        _copy(rows, standing.rows)
-        _copy(router.rows, standing.test_rows)
-        _copy(router.leaves, standing.test_leaves)
-
-        for index, column in enumerate(candidates.columns):
-            used.nodes, used.levels = n_nodes, n_levels
-            n_grafted = _graft(room, column, chosen, candidates.table, rules, work, standing.grafted)
-            tree = part_of(room, zero, used.nodes)
-            finish_tree(tree, n_nodes, sample.n_usable + candidates.usable[column], rules, work)
-            for number in standing.grafted[:n_grafted]:
-                route_below(tree, signed(number), test.columns, router)
-            add_leaves(tree.probabilities, router.leaves, test.sums[index])
-            for number in standing.grafted[:n_grafted]:
-                room.nodes[number] = standing.nodes[number]
-            _copy(standing.rows[: len(rows)], rows)
-            _copy(standing.test_rows, router.rows)
-            _copy(standing.test_leaves, router.leaves)
+    """Fill `trees` and `weights` for no columns: each tree is a leaf."""
+    root = signed(0)
+    for number in range(len(seeds)):
+        plant_root(table, sample, seeds[number], rules, work, stock.tree)
+        weigh_evidence(part_of(stock.tree, root, signed(1)), root, work.log_gammas)
+        route(stock.tree, test, stock.test)
+        copy(work.weights, weights[number])
+        stock.tops[0] = root
+        cut_tops(stock, signed(1), trees, root, number)
 
 
-@inner_kernel
-def _graft(
-    tree: Tree,
-    column: int,
-    chosen: SortedTable,
-    candidates: SortedTable,
-    rules: Rules,
-    work: Workspace,
-    grafted: np.ndarray,
+@kernel
+def adopt_grafts(standing: Cuttings, grafts: Cuttings, stock: Stock, trees: Cuttings) -> None:
+    """Fill `trees` with the standing trees and one bag's grafts on them."""
+    for number in range(standing.firsts.shape[1] - 1):
+        _load(standing, number, stock)
+        for index in range(grafts.firsts[0, number], grafts.firsts[0, number + 1]):
+            paste(grafts, index, find_top(stock.tree.nodes, grafts, index, signed(NO_COLUMN)), stock)
+        stock.tops[0] = 0
+        cut_tops(stock, signed(1), trees, signed(0), number)
+
+
+@kernel
+def try_candidates(
+    standing: Standing, candidates: Candidates, sources: Sources, rules: Rules, work: Workspace, stock: Stock
+) -> None:
+    """For each candidate, find every tree's grafts and add up the trees' predictions."""
+    earlier, changed, nodes = candidates.earlier, standing.changed, stock.tree.nodes
+    if standing.newest != NO_COLUMN:
+        set_spare(sources.newest, standing.newest, sources.members)
+    for bag, column in enumerate(candidates.columns):
+        set_spare(sources.every, column, sources.members)
+        set_spare(sources.candidate, column, sources.members)
+        for number in range(len(standing.weights)):
+            copy(standing.weights[number], work.weights)
+            _load(standing.trees, number, stock)
+            n_tops = signed(0)
+            for index in range(earlier.firsts[bag, number], earlier.firsts[bag, number + 1]):
+                top = find_top(nodes, earlier, index, standing.newest)
+                if top >= 0:
+                    paste(earlier, index, top, stock)
+                    _challenge(top, sources.newest, sources, rules, work, stock, n_tops)
+                    stock.tops[n_tops] = top
+                    n_tops += 1
+            for index in range(changed.firsts[0, number], changed.firsts[0, number + 1]):
+                top = find_top(nodes, changed, index, column)
+                if top >= 0:
+                    n_tops = _challenge(top, sources.candidate, sources, rules, work, stock, n_tops)
+            cut_tops(stock, n_tops, candidates.grafts, bag, number)
+            tree = part_of(stock.tree, signed(0), work.used[0].nodes)
+            set_probabilities(tree, rules.smoothing, candidates.n_usable[bag], work.by_node)
+            add_leaves(tree.probabilities, stock.test.leaves, candidates.sums[bag])
+
+
+@inline_kernel
+def _load(trees: Cuttings, number: int, stock: Stock) -> None:
+    stock.used[0].nodes, stock.used[0].levels = 1, 0
+    paste(trees, number, signed(0), stock)
+
+
+@inline_kernel
+def _challenge(
+    top: int, challenger: Subset, sources: Sources, rules: Rules, work: Workspace, stock: Stock, n_tops: int
 ) -> int:
-    """Regrow the tree below each highest node that `column` wins.
+    """Pass one column down from `top`, and regrow the tree below each highest node that it wins.
 
-    Lists those nodes, and gives their number.
+    Appends those nodes to `stock.tops`, and gives their new number.
     """
-    root, state, pending = signed(0), work.search.state[0], work.pending
-    if not can_split(tree, root, rules):
-        return 0
-    entries = candidates.entries[candidates.starts[column] : candidates.starts[column + 1]]
-    length = list_rows(candidates, entries, work.router.rows[: tree.nodes[root].stop], work)
-    n_pending, n_grafted = push(pending, root, root, root, length), 0
+    tree, table, state, pending = stock.tree, challenger.table, work.search.state[0], work.pending
+    if not can_split(tree, top, rules):
+        return n_tops
+    rows = stock.rows[tree.nodes[top].start : tree.nodes[top].stop]
+    n_pending = push(
+        pending, signed(0), top, signed(0), list_subset(challenger, sources.members, rows, work, work.lists)
+    )
     while n_pending:
         n_pending -= 1
         number, start, stop = pending[n_pending, 0], pending[n_pending, 1], pending[n_pending, 2]
         if start == stop:
             continue
-        node, entries = tree.nodes[number], work.lists[start:stop]
+        node = tree.nodes[number]
         begin_node(tree, number, rules, work.search)
-        state.score, state.tie = node.score, hashed(state.ties, chosen.sources[node.column])
-        scan_list(entries, work.search, candidates)
+        state.score, state.tie = node.score, hashed(state.ties, table.sources[node.column])
+        scan_list(work.lists[start:stop], work.search, table)
         if state.column >= 0:
-            kept = work.kept[work.kept_spans[number, 0] : work.kept_spans[number, 1]]
-            length = _merge(kept, entries, work.lists[stop:])
-            split_node(tree, number, chosen, work)
-            regrowing = pending[n_pending:]
-            n_children = push_children(
-                tree, number, stop, stop + length, chosen, rules, work, regrowing, root
-            )
-            grow_pending(tree, regrowing, n_children, chosen, rules, work)
-            grafted[n_grafted] = number
-            n_grafted += 1
+            _regrow(number, stop, pending[n_pending:], sources, rules, work, stock)
+            stock.tops[n_tops] = number
+            n_tops += 1
         elif node.left:
-            n_pending = push_children(tree, number, start, stop, candidates, rules, work, pending, n_pending)
-    return n_grafted
+            n_pending = push_children(tree, number, start, stop, table, rules, work, pending, n_pending)
+    return n_tops
 
 
 @inline_kernel
-def _merge(many: np.ndarray, one: np.ndarray, out: np.ndarray) -> int:
-    """Merge the list of one column into the list of many others."""
-    if len(many) + len(one) > len(out):
-        raise OutOfRoomError
-    length = 0
-    while len(one):
-        before = first_from(many, one[0].tag)
-        length += copy_entries(many[:before], out[length:])
-        many = many[before:]
-        together = first_from(one, many[0].tag) if len(many) else len(one)
-        length += copy_entries(one[:together], out[length:])
-        one = one[together:]
-    return length + copy_entries(many, out[length:])
-
-
-@inner_kernel
-def _copy(source: np.ndarray, target: np.ndarray) -> None:
-    for i in range(len(source)):
-        target[i] = source[i]
+def _regrow(
+    top: int, free: int, pending: np.ndarray, sources: Sources, rules: Rules, work: Workspace, stock: Stock
+) -> None:
+    """Give `top` the split that its search found, and grow on. The list stack is unused from `free` on."""
+    tree, table, first = stock.tree, sources.every.table, work.used[0].nodes
+    split_node(tree, top, table, work)
+    if can_split(tree, first, rules) or can_split(tree, first + 1, rules):
+        rows = stock.rows[tree.nodes[top].start : tree.nodes[top].stop]
+        if len(work.lists) - free < len(table.entries):
+            raise OutOfRoomError
+        stop = free + list_subset(sources.every, sources.members, rows, work, work.lists[free:])
+        n_pending = push_children(tree, top, free, stop, table, rules, work, pending, signed(0))
+        grow_pending(tree, pending, n_pending, table, rules, work)
+    for number in range(first, work.used[0].nodes):
+        stock.test.spans[number, 0] = stock.test.spans[number, 1] = 0
+    route_below(tree, top, sources.test, stock.test)
+    if rules.smoothing:
+        weigh_evidence(part_of(tree, signed(0), work.used[0].nodes), first, work.log_gammas)

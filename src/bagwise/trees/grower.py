@@ -1,9 +1,7 @@
 """Directing the kernels: one sorted table, and any number of models grown from it."""
 
 import threading
-from collections.abc import Callable
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,14 +18,12 @@ from bagwise.trees.settings import TreeSettings
 from bagwise.trees.sorting import sort_table
 from bagwise.trees.workspace import (
     Extent,
-    OutOfRoomError,
     Rules,
     Workspace,
     allocate_trees,
     allocate_workspace,
+    with_enough_room,
 )
-
-Result = TypeVar("Result")
 
 # Small trees are grown several to a call, to spread its overhead, but no more than stay in the
 # processor's cache.
@@ -47,15 +43,6 @@ def rules_of(settings: TreeSettings, n_columns: int) -> Rules:
         max_depth=int(min(settings.max_depth or np.inf, 2**31 - 1)),
         min_leaf_rows=int(settings.min_samples_leaf),
     )
-
-
-def with_enough_room(attempt: Callable[[int], Result], room: int = 1) -> Result:
-    """Call `attempt` with more and more room for its buffers, until they suffice."""
-    while True:
-        try:
-            return attempt(room)
-        except OutOfRoomError:
-            room *= 2
 
 
 class Grower:
@@ -125,9 +112,7 @@ class Grower:
         if getattr(self._thread, "room", 0) != room:
             n_rows, n_nodes = len(self._table.labels), 2 * len(self._table.labels) * self._batch_size
             longest_list = n_rows if self._rules.drawn_columns else len(self._table.entries)
-            work = allocate_workspace(
-                self._table, self._cells, self._extent, room * (4 * longest_list + 4096)
-            )
+            work = allocate_workspace(self._table, self._cells, self._extent, room, longest_list, 2 * n_rows)
             self._thread.buffers = work, allocate_trees(n_nodes, self._extent.n_classes, room * n_nodes)
             self._thread.room = room
         return self._thread.buffers

@@ -4,12 +4,20 @@ import numpy as np
 
 from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
 from bagwise.trees.drawing import scan_drawn_columns
+from bagwise.trees.entries import count_unshared
 from bagwise.trees.hashing import ROOT_PATH, hashed
 from bagwise.trees.intrinsics import signed
-from bagwise.trees.lists import clear_moving, copy_entries, drop_moving, mark_moving, take_moving
+from bagwise.trees.lists import (
+    clear_moving,
+    divide_shared,
+    divide_unshared,
+    flag_rows,
+    mark_moving,
+    take_moving,
+)
 from bagwise.trees.nodes import Tree, part_of
 from bagwise.trees.sampling import Sample, weigh_rows
-from bagwise.trees.smoothing import set_plain_probabilities, set_smoothed_probabilities, weigh_evidence
+from bagwise.trees.smoothing import set_probabilities, weigh_evidence
 from bagwise.trees.sorting import SortedTable
 from bagwise.trees.splitting import (
     begin_leaf,
@@ -40,7 +48,9 @@ def grow_trees(
     for number in range(len(seeds)):
         room = part_of(trees, starts[number], len(trees.nodes))
         tree = grow_tree(table, sample, seeds[number], rules, work, room)
-        finish_tree(tree, signed(0), sample.n_usable, rules, work)
+        if rules.smoothing:
+            weigh_evidence(tree, signed(0), work.log_gammas)
+        set_probabilities(tree, rules.smoothing, sample.n_usable, work.by_node)
         starts[number + 1] = starts[number] + len(tree.nodes)
 
 
@@ -49,17 +59,13 @@ def grow_tree(
     table: SortedTable, sample: Sample, seed: np.uint64, rules: Rules, work: Workspace, room: Tree
 ) -> Tree:
     """`room` has space for twice as many nodes as the sample has rows. Gives the part that the tree fills."""
-    n_rows, scaled = weigh_rows(sample, seed, rules, work)
-    rows, root = work.router.rows[:n_rows], signed(0)
-    begin_leaf(room.nodes[root], root, n_rows, root, hashed(seed, ROOT_PATH))
-    count_classes(room, root, rows, table.labels, work.weights, work.search.running)
-    work.used[0].nodes = 1
-    length = 0
+    scaled = plant_root(table, sample, seed, rules, work, room)
+    rows, root, length = work.router.rows[: room.nodes[0].stop], signed(0), 0
     if rules.drawn_columns:
         for column in range(len(work.column_order)):
             work.column_order[column] = column
     else:
-        length = list_rows(table, sample.entries, rows, work)
+        length = _list_rows(table, sample.entries, rows, work)
     if can_split(room, root, rules):
         grow_pending(room, work.pending, push(work.pending, root, root, root, length), table, rules, work)
     tree = part_of(room, root, work.used[0].nodes)
@@ -68,10 +74,23 @@ def grow_tree(
     return tree
 
 
+@inline_kernel
+def plant_root(
+    table: SortedTable, sample: Sample, seed: np.uint64, rules: Rules, work: Workspace, room: Tree
+) -> bool:
+    """Draw a tree's rows, and make them its one node. Tells whether their weights had to be scaled."""
+    n_rows, scaled = weigh_rows(sample, seed, rules, work)
+    root = signed(0)
+    begin_leaf(room.nodes[root], root, n_rows, root, hashed(seed, ROOT_PATH))
+    count_classes(room, root, work.router.rows, table.labels, work.weights, work.search.running)
+    work.used[0].nodes = 1
+    return scaled
+
+
 @inner_kernel
-def list_rows(table: SortedTable, entries: np.ndarray, rows: np.ndarray, work: Workspace) -> int:
+def _list_rows(table: SortedTable, entries: np.ndarray, rows: np.ndarray, work: Workspace) -> int:
     """Put the list of `rows` at the bottom of the stack, and give its length."""
-    mark_moving(table.row_starts, table.row_slots, rows, work.weights, signed(1), work.moving)
+    mark_moving(table.row_starts, table.row_slots, rows, work.weights, work.moving)
     length = take_moving(entries, work.moving, work.lists)
     clear_moving(rows, work.lists[:length], work.moving)
     return length
@@ -91,8 +110,6 @@ def grow_pending(
             rows = work.router.rows[node.start : node.stop]
             scan_drawn_columns(rows, node.path, rules.drawn_columns, table, work)
         else:
-            if work.used[0].keeping:
-                _keep_list(number, work.lists[start:stop], work)
             scan_list(work.lists[start:stop], work.search, table)
         if work.search.state[0].column >= 0:
             split_node(tree, number, table, work)
@@ -126,15 +143,19 @@ def push_children(
         entries, moved = work.lists[start:stop], work.lists[stop:]
         if len(moved) <= len(entries):
             raise OutOfRoomError
-        mark_moving(table.row_starts, table.row_slots, rows, work.weights, signed(1), work.moving)
-        if small_splits:
-            n_moved = take_moving(entries, work.moving, moved)
-        if large_splits:
-            n_stayed = drop_moving(entries, work.moving)
-        if small_splits:
-            clear_moving(rows, moved[:n_moved], work.moving)
-        else:
-            mark_moving(table.row_starts, table.row_slots, rows, work.weights, signed(-1), work.moving)
+        n_unshared = count_unshared(entries)
+        if n_unshared:
+            flag_rows(rows, signed(1), work.flags)
+            n_moved = divide_unshared(entries[:n_unshared], work.flags, moved)
+            flag_rows(rows, signed(0), work.flags)
+            n_stayed = n_unshared - n_moved
+        if n_unshared < len(entries):
+            mark_moving(table.row_starts, table.row_slots, rows, work.weights, work.moving)
+            n_left, n_taken = divide_shared(
+                entries[n_unshared:], work.moving, entries[n_stayed:], moved[n_moved:]
+            )
+            n_stayed, n_moved = n_stayed + n_left, n_moved + n_taken
+            clear_moving(rows, moved[n_moved - n_taken : n_moved], work.moving)
     if large_splits:
         n_pending = push(pending, n_pending, large, start, start + n_stayed)
     if small_splits:
@@ -150,28 +171,8 @@ def can_split(tree: Tree, number: int, rules: Rules) -> bool:
     return n_present > 1 and tree.nodes[number].depth < rules.max_depth
 
 
-@inline_kernel
-def _keep_list(number: int, entries: np.ndarray, work: Workspace) -> None:
-    used = work.used[0]
-    if used.kept + len(entries) > len(work.kept):
-        raise OutOfRoomError
-    work.kept_spans[number, 0] = used.kept
-    used.kept += copy_entries(entries, work.kept[used.kept :])
-    work.kept_spans[number, 1] = used.kept
-
-
 @inner_kernel
 def _recount(tree: Tree, table: SortedTable, work: Workspace) -> None:
     """Replace counts in whole units by those of the real weights."""
     for number in range(len(tree.nodes)):
         count_classes(tree, number, work.router.rows, table.labels, work.real_weights, tree.counts[number])
-
-
-@inner_kernel
-def finish_tree(tree: Tree, first: int, n_usable: int, rules: Rules, work: Workspace) -> None:
-    """Set the probabilities of a tree whose nodes from `first` on are new."""
-    if rules.smoothing:
-        weigh_evidence(tree, first, work.log_gammas)
-        set_smoothed_probabilities(tree, n_usable, work.by_node)
-    else:
-        set_plain_probabilities(tree, first)

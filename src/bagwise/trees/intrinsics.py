@@ -6,6 +6,7 @@ from typing import Any, cast
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
@@ -38,6 +39,43 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     return numba.types.none(array, numba.types.intp), generate
 
 
+def _copy(typing_context: Any, source: Any, target: Any) -> Any:
+    """Copy a contiguous array to the start of another of its type, as one block of memory."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        origin, goal = (context.make_array(source)(context, builder, each) for each in arguments)
+        cgutils.raw_memcpy(builder, goal.data, origin.data, origin.nitems, origin.itemsize)
+        return context.get_dummy_value()
+
+    return (numba.types.none(source, target), generate) if source == target and source.layout == "C" else None
+
+
+def _adder(width: int) -> Callable[[np.ndarray, int, np.ndarray, int], None]:
+    def add(typing_context: Any, source: Any, index: Any, target: Any, place: Any) -> Any:
+        """Add `width` floats of `source` to those of `target` in one step.
+
+        Positions count through all rows.
+        """
+
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            def address(array: Any, position: Any) -> Any:
+                item = builder.gep(context.make_array(source)(context, builder, array).data, [position])
+                return builder.bitcast(item, ir.VectorType(ir.DoubleType(), width).as_pointer())
+
+            origin, goal = address(*arguments[:2]), address(*arguments[2:])
+            builder.store(
+                builder.fadd(builder.load(goal, align=8), builder.load(origin, align=8)), goal, align=8
+            )
+            return context.get_dummy_value()
+
+        floats = numba.types.float64[:, ::1]
+        return numba.types.none(floats, numba.types.intp, floats, numba.types.intp), generate
+
+    return cast(Callable[[np.ndarray, int, np.ndarray, int], None], intrinsic(add))
+
+
+add_one, add_two, add_four = _adder(1), _adder(2), _adder(4)
+copy = cast(Callable[[np.ndarray, np.ndarray], None], intrinsic(_copy))
 prefetch = cast(Callable[[np.ndarray, Any], None], intrinsic(_prefetch))
 keep_apart = cast(Callable[[], None], intrinsic(_keep_apart))
 lowest_bit = cast(Callable[[np.uint64], np.uint64], trailing_zeros)

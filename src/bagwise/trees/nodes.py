@@ -6,14 +6,12 @@ import numpy as np
 
 from bagwise.trees.columns import Columns, open_column
 from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
-from bagwise.trees.intrinsics import keep_apart, signed
+from bagwise.trees.intrinsics import add_four, add_one, add_two, keep_apart, prefetch, signed
 
 NODE = np.dtype(
     [
-        (
-            "left",
-            np.int32,
-        ),  # 0 at a leaf. The right child is the next node, and both come after their parent.
+        # 0 at a leaf. The right child is the next node, and both come after their parent.
+        ("left", np.int32),
         ("column", np.int32),
         ("threshold", np.float64),  # values up to it go left
         ("missing_left", np.bool_),
@@ -89,6 +87,7 @@ def _send_by_threshold(
     keep_apart()
     n_left = np.uint64(0)
     for i in range(len(rows)):
+        _prefetch_value(values, rows, i)
         row = rows[n_left] = spare[np.uint64(i) - n_left] = rows[i]
         n_left += np.uint64(not values[row] > threshold if missing_left else values[row] <= threshold)
     return _append_right(rows, n_left, spare)
@@ -108,12 +107,19 @@ def _send_by_level(
         listed[level] = True
     n_left, unseen = np.uint64(0), float(len(listed) - 1)
     for i in range(len(rows)):
+        _prefetch_value(values, rows, i)
         row = rows[n_left] = spare[np.uint64(i) - n_left] = rows[i]
         code = values[row] if values[row] < unseen else unseen
         n_left += np.uint64(listed[np.uint32(code)] != missing_left)
     for level in levels:
         listed[level] = False
     return _append_right(rows, n_left, spare)
+
+
+@inline_kernel
+def _prefetch_value(values: np.ndarray, rows: np.ndarray, i: int) -> None:
+    """A deep node's rows lie far apart, each in its own line of the cache."""
+    prefetch(values, rows[np.uint64(min(i + 24, len(rows) - 1))])
 
 
 @inline_kernel
@@ -157,10 +163,17 @@ def route(tree: Tree, columns: Columns, router: Router) -> None:
 
 @inner_kernel
 def add_leaves(probabilities: np.ndarray, leaves: np.ndarray, sums: np.ndarray) -> None:
+    """A plain loop over so few classes would spend most of its time in starting and stopping."""
+    keep_apart()
+    n_classes = sums.shape[1]
     for row in range(len(sums)):
-        leaf = leaves[row]
-        for label in range(sums.shape[1]):
-            sums[row, label] += probabilities[leaf, label]
+        source, target = leaves[row] * n_classes, row * n_classes
+        for label in range(0, n_classes - 3, 4):
+            add_four(probabilities, source + label, sums, target + label)
+        if n_classes & 2:
+            add_two(probabilities, source + (n_classes & -4), sums, target + (n_classes & -4))
+        if n_classes & 1:
+            add_one(probabilities, source + n_classes - 1, sums, target + n_classes - 1)
 
 
 @kernel

@@ -8,11 +8,11 @@ from bagwise.trees.compiling import inline_kernel, inner_kernel
 from bagwise.trees.entries import (
     MISSING_RANK,
     RAMP_SHIFT,
-    RANK_SHIFT,
     SLOT_SHIFT,
     WEIGHT_MASK,
     class_of,
     column_of,
+    ends_value,
     rank_of,
 )
 from bagwise.trees.intrinsics import keep_apart, signed
@@ -52,53 +52,66 @@ def _scan_two_classes(
     Most nodes of most trees hold two classes, whatever the table has.
     """
     keep_apart()
-    weight, all_hits = float(state.weight), float(first_total)
-    unsplit = state.squares / weight
-    bar = (score_to_reach(state) - unsplit) * weight / 2
-    ramp = -1
-    sums = 0  # the prefix's weight in the low half, and its weight of the first class in the high half
+    weight, unsplit = state.weight, state.squares / state.weight
+    hit_step, miss_step = weight - first_total, -first_total
 
-    def missing_sums(ramp: int) -> int:
-        gaps = missing[np.uint64(column_of(ramp << RAMP_SHIFT))]
-        return gaps[WEIGHT] | gaps[CLASSES + first] << SLOT_SHIFT
+    def bar_of_best() -> float:
+        return (score_to_reach(state) - unsplit) * weight / 2
 
-    def block_loses(sums: int, added: int, bar: float) -> bool:
+    def missing_sums(tag: int) -> tuple[int, int]:
+        gaps = missing[np.uint64(column_of(tag))]
+        return gaps[WEIGHT], gaps[np.uint64(CLASSES + first)] * weight + gaps[WEIGHT] * miss_step
+
+    def block_loses(near: int, excess: int, more: int, rise: int, fall: int, bar: float) -> bool:
         """The excess is furthest from zero if one class comes first, and near * far is least at an end."""
-        near, hits = float(sums & WEIGHT_MASK), float(sums >> SLOT_SHIFT)
-        more, more_hits = float(added & WEIGHT_MASK), float(added >> SLOT_SHIFT)
-        excess = hits * weight - near * all_hits
-        furthest = max(excess + more_hits * (weight - all_hits), (more - more_hits) * all_hits - excess)
-        return furthest**2 < bar * min(near * (weight - near), (near + more) * (weight - near - more))
+        least = min(near * (weight - near), (near + more) * (weight - near - more))
+        return float(max(excess + rise, -excess - fall)) ** 2 < bar * least
 
-    def consider(sums: int, i: int, missing_near: bool, bar: float) -> float:
-        near, hits = float(sums & WEIGHT_MASK), float(sums >> SLOT_SHIFT)
-        if (hits * weight - near * all_hits) ** 2 > bar * near * (weight - near) and _ends_value(ramps, i):
-            near_weight, a = sums & WEIGHT_MASK, sums >> SLOT_SHIFT
-            b, far_a = near_weight - a, first_total - a
-            far_b = state.weight - near_weight - far_a
-            score = split_score(state, near_weight, a * a + b * b, far_a * far_a + far_b * far_b)
-            _offer_prefix(state, score, ramps, i, near_weight, missing_near, sources)
-            return (score_to_reach(state) - unsplit) * weight / 2
+    def consider(near: int, excess: int, i: int, missing_near: bool, bar: float) -> float:
+        if float(excess) ** 2 > bar * (near * (weight - near)) and ends_value(ramps, i):
+            a = signed(np.uint64(excess + near * first_total) // np.uint64(weight))
+            b, far_a = near - a, first_total - a
+            far_b = weight - near - far_a
+            score = split_score(state, near, a * a + b * b, far_a * far_a + far_b * far_b)
+            _offer_prefix(state, score, ramps, i, near, missing_near, sources)
+            return bar_of_best()
         return bar
 
-    for start in range(np.uint64(0), np.uint64(len(ramps)), _BLOCK):
-        stop = min(start + _BLOCK, np.uint64(len(ramps)))
-        if stop == start + _BLOCK and ramps[stop - np.uint64(1)].tag >> RAMP_SHIFT == ramp:
-            added = 0
-            for i in range(_BLOCK):
-                added += _two_sums(ramps[start + i], first)
-            if block_loses(sums, added, bar) and (
-                not with_missing or block_loses(sums + missing_sums(ramp), added, bar)
-            ):
-                sums += added
-                continue
-        for i in range(start, stop):
-            sums &= -signed(ramps[i].tag >> RAMP_SHIFT == ramp)
-            ramp = ramps[i].tag >> RAMP_SHIFT
-            sums += _two_sums(ramps[i], first)
-            bar = consider(sums, signed(i), False, bar)
-            if with_missing and missing_sums(ramp):
-                bar = consider(sums + missing_sums(ramp), signed(i), True, bar)
+    def scan(with_missing: bool) -> None:
+        bar, ramp, near, excess = bar_of_best(), -1, 0, 0
+        for start in range(np.uint64(0), np.uint64(len(ramps)), _BLOCK):
+            stop = min(start + _BLOCK, np.uint64(len(ramps)))
+            if stop == start + _BLOCK and ramps[stop - np.uint64(1)].tag >> RAMP_SHIFT == ramp:
+                sums = 0
+                for i in range(_BLOCK):
+                    sums += _two_sums(ramps[start + i], first)
+                more, hits = sums & WEIGHT_MASK, sums >> SLOT_SHIFT
+                rise, fall = hits * hit_step, (more - hits) * miss_step
+                loses = block_loses(near, excess, more, rise, fall, bar)
+                if with_missing:
+                    gap, gap_excess = missing_sums(ramp << RAMP_SHIFT)
+                    loses &= block_loses(near + gap, excess + gap_excess, more, rise, fall, bar)
+                if loses:
+                    near, excess = near + more, excess + rise + fall
+                    continue
+            for i in range(start, stop):
+                tag, added = ramps[i].tag, ramps[i].load & WEIGHT_MASK
+                same_ramp, ramp = -signed(tag >> RAMP_SHIFT == ramp), tag >> RAMP_SHIFT
+                near = (near & same_ramp) + added
+                excess = (excess & same_ramp) + added * (
+                    miss_step + (weight & -signed(class_of(tag) == first))
+                )
+                bar = consider(near, excess, signed(i), False, bar)
+                if with_missing:
+                    gap, gap_excess = missing_sums(tag)
+                    if gap:
+                        bar = consider(near + gap, excess + gap_excess, signed(i), True, bar)
+
+    # Compiled once for each case, so that the usual one is spared the other's tests.
+    if with_missing:
+        scan(True)
+    else:
+        scan(False)
 
 
 @inline_kernel
@@ -118,49 +131,50 @@ def _scan_many_classes(
 ) -> None:
     """Updates the near side's sum of squared class weights, at a cost that does not grow with the classes.
 
-    The far side's follows from `overlap`, the near side's dot product with the node's class weights.
+    The far side's is greater by `lead`: the node's, less twice the dot product of the two's class weights.
     """
     keep_apart()
     for label in range(len(running)):
         running[label] = 0
-    weight, squares, bar = float(state.weight), state.squares, score_to_reach(state)
-    floor = -1
-    near_weight = near_squares = overlap = missing_overlap = 0
+    weight, squares = float(state.weight), state.squares
 
     def consider(
-        near_weight: int, near_squares: int, overlap: int, i: int, missing_near: bool, bar: float
+        near_weight: int, near_squares: int, lead: int, i: int, missing_near: bool, bar: float
     ) -> float:
-        far_squares = squares - 2 * overlap + near_squares
         near = float(near_weight)
-        far = weight - near
-        if near_squares * far + far_squares * near > bar * near * far and _ends_value(ramps, i):
-            score = split_score(state, near_weight, near_squares, far_squares)
+        if near_squares * weight > near * (bar * (weight - near) - lead) and ends_value(ramps, i):
+            score = split_score(state, near_weight, near_squares, near_squares + lead)
             _offer_prefix(state, score, ramps, i, near_weight, missing_near, sources)
             return score_to_reach(state)
         return bar
 
-    for i in range(len(ramps)):
-        tag, load = ramps[i].tag, ramps[i].load
-        # Each ramp counts up from a higher floor than the last, which spares clearing `running` between them.
-        same_ramp = -signed(tag >> RAMP_SHIFT << SLOT_SHIFT == floor)
-        floor = tag >> RAMP_SHIFT << SLOT_SHIFT
-        label, added = class_of(tag), load & WEIGHT_MASK
-        before = max(running[label], floor)
-        running[label] = before + added
-        near_weight = (near_weight & same_ramp) + added
-        near_squares = (near_squares & same_ramp) + added * (2 * (before - floor) + added)
-        overlap = (overlap & same_ramp) + added * totals[label]
-        bar = consider(near_weight, near_squares, overlap, i, False, bar)
-        if with_missing and missing[column_of(tag), WEIGHT]:
-            gaps = missing[column_of(tag)]
-            missing_overlap = (missing_overlap & same_ramp) + added * gaps[CLASSES + label]
-            joint_squares = near_squares + 2 * missing_overlap + gaps[SQUARES]
-            bar = consider(near_weight + gaps[WEIGHT], joint_squares, overlap + gaps[OVERLAP], i, True, bar)
+    def scan(with_missing: bool) -> None:
+        bar, floor = score_to_reach(state), -1
+        near_weight = near_squares = overlap = missing_overlap = 0
+        for i in range(len(ramps)):
+            tag, load = ramps[i].tag, ramps[i].load
+            # Each ramp counts up from a higher floor than the last, which spares clearing
+            # `running` between them.
+            same_ramp = -signed(tag & -(1 << RAMP_SHIFT) == floor)
+            floor = tag & -(1 << RAMP_SHIFT)
+            label, added = class_of(tag), load & WEIGHT_MASK
+            before = max(running[label], floor)
+            running[label] = before + added
+            near_weight = (near_weight & same_ramp) + added
+            near_squares = (near_squares & same_ramp) + added * (2 * (before - floor) + added)
+            overlap = (overlap & same_ramp) + added * totals[label]
+            bar = consider(near_weight, near_squares, squares - 2 * overlap, i, False, bar)
+            if with_missing and missing[column_of(tag), WEIGHT]:
+                gaps = missing[column_of(tag)]
+                missing_overlap = (missing_overlap & same_ramp) + added * gaps[CLASSES + label]
+                joint_squares = near_squares + 2 * missing_overlap + gaps[SQUARES]
+                lead = squares - 2 * (overlap + gaps[OVERLAP])
+                bar = consider(near_weight + gaps[WEIGHT], joint_squares, lead, i, True, bar)
 
-
-@inline_kernel
-def _ends_value(ramps: np.ndarray, i: int) -> bool:
-    return i + 1 == len(ramps) or ramps[i + 1].tag >> RANK_SHIFT != ramps[i].tag >> RANK_SHIFT
+    if with_missing:
+        scan(True)
+    else:
+        scan(False)
 
 
 @inline_kernel

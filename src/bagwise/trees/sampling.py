@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.trees.compiling import inner_kernel, kernel
-from bagwise.trees.entries import ENTRY, MAX_WEIGHT, RANK_SHIFT, WEIGHT_MASK, column_of
+from bagwise.trees.entries import ENTRY, MAX_WEIGHT, WEIGHT_MASK, column_of, ends_value
 from bagwise.trees.hashing import BOOTSTRAP, draw_below, hashed
 from bagwise.trees.intrinsics import signed
 from bagwise.trees.lists import mark_moving, take_moving
@@ -45,7 +45,7 @@ def make_sample(table: SortedTable, rows: np.ndarray, weights: np.ndarray | None
 def _list_rows(
     table: SortedTable, rows: np.ndarray, ones: np.ndarray, moving: np.ndarray, out: np.ndarray
 ) -> int:
-    mark_moving(table.row_starts, table.row_slots, rows, ones, signed(1), moving)
+    mark_moving(table.row_starts, table.row_slots, rows, ones, moving)
     return take_moving(table.entries, moving, out)
 
 
@@ -55,9 +55,9 @@ def _find_usable(entries: np.ndarray, n_rows: int, usable: np.ndarray) -> None:
     holding = 0
     for i in range(len(entries)):
         holding += entries[i].load & WEIGHT_MASK
-        ends_value = i + 1 == len(entries) or entries[i + 1].tag >> RANK_SHIFT != entries[i].tag >> RANK_SHIFT
-        usable[column_of(entries[i].tag)] |= ends_value & (holding < n_rows)
-        holding *= not ends_value
+        is_last = ends_value(entries, i)
+        usable[column_of(entries[i].tag)] |= is_last & (holding < n_rows)
+        holding *= not is_last
 
 
 @kernel

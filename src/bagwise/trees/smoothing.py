@@ -13,7 +13,7 @@ from functools import cache
 import numpy as np
 
 from bagwise.trees.compiling import inline_kernel, inner_kernel
-from bagwise.trees.intrinsics import signed
+from bagwise.trees.intrinsics import keep_apart, signed
 from bagwise.trees.nodes import Tree
 
 _TABULATED_COUNTS = 512
@@ -48,9 +48,19 @@ def weigh_evidence(tree: Tree, first: int, log_gammas: np.ndarray) -> None:
         tree.nodes[number].evidence = evidence - _log_rising(tree.nodes[number].weight, 1.0, log_gammas[1])
 
 
+@inline_kernel
+def set_probabilities(tree: Tree, smoothing: bool, n_usable: int, scratch: np.ndarray) -> None:
+    """Smoothing needs every node's evidence to be weighed."""
+    if smoothing:
+        _set_smoothed(tree, n_usable, scratch)
+    else:
+        _set_plain(tree)
+
+
 @inner_kernel
-def set_smoothed_probabilities(tree: Tree, n_usable: int, scratch: np.ndarray) -> None:
+def _set_smoothed(tree: Tree, n_usable: int, scratch: np.ndarray) -> None:
     """O(nodes * classes). `scratch` is (nodes, 2)."""
+    keep_apart()
     nodes, counts, probabilities = tree.nodes, tree.counts, tree.probabilities
     log_subtree, passing = scratch[:, 0], scratch[:, 1]
     log_half, log_split_prior = math.log(0.5), -math.log(2 * max(n_usable, 1))
@@ -81,9 +91,9 @@ def set_smoothed_probabilities(tree: Tree, n_usable: int, scratch: np.ndarray) -
 
 
 @inner_kernel
-def set_plain_probabilities(tree: Tree, first: int) -> None:
-    """Class shares, for the nodes from `first` on."""
-    for number in range(first, len(tree.nodes)):
+def _set_plain(tree: Tree) -> None:
+    keep_apart()
+    for number in range(len(tree.nodes)):
         counts, probabilities = tree.counts[number], tree.probabilities[number]
         weight = tree.nodes[number].weight
         for label in range(len(counts)):

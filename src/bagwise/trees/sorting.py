@@ -8,14 +8,25 @@ from bagwise.data.table import Table
 from bagwise.errors import BagwiseError
 from bagwise.trees import entries as layout
 from bagwise.trees.columns import Columns
-from bagwise.trees.compiling import inline_kernel, kernel
-from bagwise.trees.entries import ENTRY, MISSING, NOMINAL, RAMP, RANK_SHIFT, SLOT_SHIFT, ramp_tag
+from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
+from bagwise.trees.entries import (
+    ENTRY,
+    MISSING,
+    NOMINAL,
+    RAMP,
+    RANK_SHIFT,
+    SLOT_SHIFT,
+    UNSHARED_RAMP,
+    ramp_tag,
+)
 from bagwise.trees.intrinsics import signed
 from bagwise.trees.runs import Runs, find_runs
 
 # A shared entry shortens the lists, but each of its rows costs a write whenever it moves. A tree sees about a
 # third of the table's rows, so an entry must start with several to repay that.
 _ROWS_TO_SHARE = 6
+# A numeric column shares entries only if that saves this share of them.
+_SHARE_TO_SAVE = 0.1
 
 
 class SortedTable(NamedTuple):
@@ -62,8 +73,10 @@ def sort_table(table: Table, chosen: np.ndarray | None = None, by_column: bool =
     )
 
     entries = lists.entries[:n_entries]
-    if not by_column and (entries["tag"] >= MISSING << layout.KIND_SHIFT).any():
-        entries = entries[np.argsort((entries["tag"] >> layout.KIND_SHIFT).astype(np.uint8), kind="stable")]
+    if not by_column and (entries["tag"][1:] < entries["tag"][:-1]).any():
+        entries = entries.take(
+            np.argsort((entries["tag"] >> layout.KIND_SHIFT).astype(np.uint8), kind="stable")
+        )
     member_starts = lists.member_starts[: n_shared + 1]
     members = lists.members[: member_starts[-1]]
     row_starts, row_slots = np.zeros(table.n_rows + 2, np.uint64), np.empty(len(members), np.uint32)
@@ -115,7 +128,11 @@ def _list_columns(
         for value in values:
             below += value < default
             listed += value != default
+        shares = columns.nominal[column] or _repays_sharing(
+            runs, n_runs - has_missing, default, labels, least_shared
+        )
         for step in range(n_runs):
+            least = least_shared
             if columns.nominal[column]:
                 # With one level beside its default, a column has one split, which a ramp finds faster.
                 run = (step + n_runs - has_missing) % n_runs
@@ -127,12 +144,35 @@ def _list_columns(
                 run, tag = step, ramp_tag(MISSING, column, 0)
             else:
                 run = step if step < below else n_runs - has_missing - 1 - (step - below)
-                tag = ramp_tag(RAMP, column, signed(step >= below)) | (step + 1) << RANK_SHIFT
+                kind, least = (RAMP, least_shared) if shares else (UNSHARED_RAMP, len(labels) + 1)
+                tag = ramp_tag(kind, column, signed(step >= below)) | (step + 1) << RANK_SHIFT
             if values[run] != default:
                 rows = runs.rows[runs.starts[run] : runs.starts[run + 1]]
-                n_entries, n_shared = _list_run(rows, tag, labels, least_shared, lists, n_entries, n_shared)
+                n_entries, n_shared = _list_run(rows, tag, labels, least, lists, n_entries, n_shared)
         lists.counts[column + 1] = n_entries - first
     return n_entries, n_shared
+
+
+@inner_kernel
+def _repays_sharing(runs: Runs, n_runs: int, default: float, labels: np.ndarray, least_shared: int) -> bool:
+    n_listed = n_saved = 0
+    for run in range(n_runs):
+        if runs.values[run] != default:
+            rows, start = runs.rows[runs.starts[run] : runs.starts[run + 1]], 0
+            n_listed += len(rows)
+            while len(rows) - start >= least_shared:
+                stop = _end_of_class(rows, start, labels)
+                n_saved += (stop - start - 1) * (stop - start >= least_shared)
+                start = stop
+    return n_saved > _SHARE_TO_SAVE * n_listed
+
+
+@inline_kernel
+def _end_of_class(rows: np.ndarray, start: int, labels: np.ndarray) -> int:
+    stop = start + 1
+    while stop < len(rows) and labels[rows[stop]] == labels[rows[start]]:
+        stop += 1
+    return stop
 
 
 @inline_kernel
@@ -153,9 +193,7 @@ def _list_run(
     """Append the entries of rows that have one value and are ordered by class."""
     start = 0
     while start < len(rows):
-        label, stop = labels[rows[start]], start + 1
-        while stop < len(rows) and labels[rows[stop]] == label:
-            stop += 1
+        label, stop = labels[rows[start]], _end_of_class(rows, start, labels)
         if stop - start >= least_shared:
             first = lists.member_starts[n_shared]
             for i in range(start, stop):

@@ -80,6 +80,7 @@ def split_node(tree: Tree, number: int, table: SortedTable, work: Workspace) -> 
 @inline_kernel
 def begin_leaf(node: Any, start: int, stop: int, depth: int, path: np.uint64) -> None:
     node.left, node.column, node.score = 0, -1, -np.inf
+    node.levels_start = node.levels_stop = 0
     node.start, node.stop, node.depth, node.path = start, stop, depth, path
 
 

@@ -15,4 +15,4 @@ def warm_up() -> None:
     model = Grower(table, settings).grow(0, np.arange(3))
     model.predict(table.features)
     model.out_of_bag(table.features)
-    list(SharedTrees(table, table.features, settings, 0).predictions(np.array([0]), np.array([1]), None))
+    SharedTrees(table, table.features, settings, 0).choose(0)

@@ -1,6 +1,7 @@
 """The memory in which one thread grows trees. Kernels allocate nothing themselves."""
 
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -12,17 +13,26 @@ from bagwise.trees.search import Search
 from bagwise.trees.smoothing import log_gamma_table
 from bagwise.trees.sorting import SortedTable
 
+Result = TypeVar("Result")
+
 # The smaller child is grown first, so no more than log2(rows) nodes ever wait. Grafting nests
 # two such stacks.
 _MOST_PENDING = 80
 
-USED = np.dtype(
-    [("nodes", np.int64), ("levels", np.int64), ("kept", np.int64), ("keeping", np.bool_)], align=True
-)
+USED = np.dtype([("nodes", np.int64), ("levels", np.int64)], align=True)
 
 
 class OutOfRoomError(Exception):
     """A buffer whose need cannot be known ahead is full. The caller starts again with more room."""
+
+
+def with_enough_room(attempt: Callable[[int], Result], room: int = 1) -> Result:
+    """Call `attempt` with more and more room for its buffers, until they suffice."""
+    while True:
+        try:
+            return attempt(room)
+        except OutOfRoomError:
+            room *= 2
 
 
 class Rules(NamedTuple):
@@ -56,8 +66,8 @@ class Workspace(NamedTuple):
     """
     lists: a stack of the lists of the nodes that wait. `pending` holds their (node, list start, list stop).
     weights: each row's weight in the tree, in whole units. `real_weights` has them before rounding.
-    moving: by slot, the weight that goes to the smaller child. All zero between splits.
-    kept, kept_spans: every searched node's list, for grafting. Empty otherwise.
+    moving: by slot, the weight that goes to the smaller child. `flags` has 1 for its rows. Both are all zero
+        between splits.
     """
 
     lists: np.ndarray
@@ -65,9 +75,8 @@ class Workspace(NamedTuple):
     weights: np.ndarray
     real_weights: np.ndarray
     moving: np.ndarray
+    flags: np.ndarray
     used: np.ndarray
-    kept: np.ndarray
-    kept_spans: np.ndarray
     column_order: np.ndarray
     marks: np.ndarray
     cell_sums: np.ndarray
@@ -78,23 +87,28 @@ class Workspace(NamedTuple):
     router: Router
 
 
-def allocate_workspace(table: SortedTable, cells: Cells, extent: Extent, list_room: int) -> Workspace:
+def allocate_workspace(
+    table: SortedTable, cells: Cells, extent: Extent, room: int, longest_list: int, n_nodes: int
+) -> Workspace:
+    """`room` multiplies the stack of lists, whose need cannot be known ahead.
+
+    `n_nodes` is the most in a tree.
+    """
     n_rows, (n_classes, n_levels, n_gappy) = len(table.labels), extent
     return Workspace(
-        lists=np.empty(list_room, ENTRY),
+        lists=np.empty(room * (4 * longest_list + 4096), ENTRY),
         pending=np.empty((_MOST_PENDING, 3), np.int64),
         weights=np.zeros(n_rows, np.uint32),
         real_weights=np.zeros(n_rows),
-        moving=np.zeros(len(table.slot_rows), np.uint32),
+        moving=np.zeros(len(table.slot_rows) + 1, np.uint32),
+        flags=np.zeros(n_rows, np.uint8),
         used=np.zeros(1, USED),
-        kept=np.empty(0, ENTRY),
-        kept_spans=np.empty((0, 2), np.int64),
         column_order=np.empty(len(table.sources), np.uint32),
-        marks=np.zeros((2, n_rows // 64 + 1), np.uint64),
-        cell_sums=np.zeros(n_rows + 1, np.uint32),
+        marks=np.zeros((2, longest_list // 64 + 1), np.uint64),
+        cell_sums=np.zeros(longest_list + 1, np.uint32),
         cells=cells,
         log_gammas=log_gamma_table(n_classes),
-        by_node=np.empty((4 * n_rows, 2)),
+        by_node=np.empty((n_nodes, 2)),
         search=Search.allocate(n_classes, n_levels + 2, n_gappy),
         router=Router.allocate(n_rows, 0, n_levels),
     )

@@ -38,11 +38,11 @@ def run_kinds():
     for share in 0.01, 0.1, 0.3:
         gappy = with_values(np.where(np.random.default_rng(1).random(X.shape) < share, np.nan, X))
         print_row(f"{share:.0%} missing in every column", f"{bag_seconds(gappy) / plain:.2f}")
-    for levels in 3, 10, 100:
+    for levels in 3, 10, 100, 1000:
         codes = np.searchsorted(np.quantile(X, np.arange(1, levels) / levels), X)
         nominal, as_numbers = bag_seconds(with_values(codes, True)), bag_seconds(with_values(codes))
         print_row(
-            f"nominal, {levels} levels",
+            f"nominal, {levels:,} levels",
             f"{nominal / plain:.2f} ({nominal / as_numbers:.2f} of its codes as numbers)",
         )
 

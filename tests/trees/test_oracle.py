@@ -52,11 +52,8 @@ def test_shared_trees_predict_exactly_as_fresh_ones(seed, smoothing, bootstrap, 
     random = np.random.default_rng(seed)
     settings = TreeSettings(3, bootstrap, smoothing, None, *((5, 2) if limited else (None, 1)))
     order = random.permutation(table.n_columns)
-    with (
-        patch("bagwise.trees.kept.MOST_KEPT_BYTES", kept_bytes),
-        patch("bagwise.trees.candidates._ROWS_PER_CALL", 9 * training.n_rows if grouped else 1),
-    ):
-        shared = SharedTrees(training, test.features, settings, seed)
+    with patch("bagwise.trees.candidates._ROWS_PER_CALL", 9 * training.n_rows if grouped else 1):
+        shared = SharedTrees(training, test.features, settings, seed, kept_bytes)
         for step, column in enumerate(order):
             candidates = np.sort([each for each in order[step:] if random.random() < 0.9])
             predicted = shared.predictions(candidates, 2) if len(candidates) else []

@@ -12,6 +12,7 @@ from bagwise.pipeline.config import LearnerChoice
 from bagwise.pipeline.digests import file_sha256
 from bagwise.pipeline.job import Job
 from bagwise.pipeline.planner import Planner
+from bagwise.selection.forward_plan import MOST_KEPT_BYTES, forward_training_rows
 from bagwise.study.cost import ordering_seconds, point_seconds
 from bagwise.study.learners import KERNEL_LEARNERS, TREE_LEARNERS, make_learner
 from bagwise.study.protocol import Protocol
@@ -57,7 +58,7 @@ class CurvePlan(NamedTuple):
             seconds=ordering_seconds(
                 data.shape, self._protocol(), self.ordering, learner, all_rows=fold is None
             ),
-            megabytes=self._kernel_megabytes() if is_forward else 0,
+            megabytes=self._kernel_megabytes() + self._shared_tree_megabytes() if is_forward else 0,
             parallel=self.ordering in ("forward", "forest"),
             modules=[f"bagwise.selection.{self.ordering}", *([self._learner_module()] if is_forward else [])],
             salt=self._outside_code() if is_forward else None,
@@ -101,6 +102,16 @@ class CurvePlan(NamedTuple):
     def _kernel_megabytes(self) -> float:
         rows = self.planner.dataset(self.dataset).shape.rows
         return 1000 + _KERNEL_MATRICES * 8 * rows**2 / 2**20 if self.learner.name == "rlsc" else 0
+
+    def _shared_tree_megabytes(self) -> float:
+        """Forward selection holds its candidates' grafts, and about four copies of a bag."""
+        if self.learner.name not in TREE_LEARNERS:
+            return 0
+        shape, settings = self.planner.dataset(self.dataset).shape, TREE_LEARNERS[self.learner.name]
+        if "max_features" in settings:
+            return 0
+        bag = settings.get("n_trees", 1) * forward_training_rows(shape.rows) * (100 + 8 * shape.classes)
+        return 500 + (MOST_KEPT_BYTES + 4 * bag) / 2**20
 
     def _outside_code(self) -> list[str] | None:
         return _classifier_code(self.learner.classifier) if self.learner.classifier else None

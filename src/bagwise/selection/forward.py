@@ -1,6 +1,7 @@
 """Forward stepwise selection: add, one at a time, the feature whose model scores best."""
 
 import hashlib
+import math
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -13,10 +14,16 @@ from bagwise.data.table import Table
 from bagwise.learner import Learner
 from bagwise.seeds import derive_seed
 from bagwise.selection.correlation import rank_by_correlation
-from bagwise.selection.forward_plan import MOST_TRAINING_ROWS, ForwardPlan, forward_plan, forward_split_count
+from bagwise.selection.forward_plan import (
+    MOST_KEPT_BYTES,
+    MOST_TRAINING_ROWS,
+    ForwardPlan,
+    forward_plan,
+    forward_split_count,
+)
 from bagwise.selection.ranking import Ranking
 from bagwise.storage import DamagedFileError, load_archive, save_archive
-from bagwise.threads import map_in_order
+from bagwise.threads import map_in_order, thread_count
 from bagwise.trees.candidates import SharedTrees
 from bagwise.trees.learner import TreeLearner
 
@@ -54,17 +61,23 @@ def rank_forward(
     )
     screened = np.sort(fallback[: plan.candidates])
     narrow = table.take_columns(screened)
+    splits = forward_splits(table, derive_seed(seed, 0))
     scorers = [
-        _Scorer(narrow.take_rows(train), narrow.take_rows(test), learner, derive_seed(seed, 1, number))
-        for number, (train, test) in enumerate(forward_splits(table, derive_seed(seed, 0)))
+        _Scorer(
+            narrow.take_rows(train),
+            narrow.take_rows(test),
+            learner,
+            derive_seed(seed, 1, number),
+            MOST_KEPT_BYTES // len(splits),
+        )
+        for number, (train, test) in enumerate(splits)
     ]
 
     identity = f"{seed} {hashlib.sha256(screened.tobytes() + table.labels.tobytes()).hexdigest()}"
     chosen, errors = _resume(checkpoint, identity)
     while len(chosen) < plan.steps:
         candidates = np.setdiff1d(np.arange(len(screened)), chosen)
-        by_split = [scorer.errors(np.array(chosen, np.int64), candidates, n_jobs) for scorer in scorers]
-        step_errors = np.mean(by_split, axis=0)
+        step_errors = _mean_errors(scorers, chosen, candidates, n_jobs)
         chosen.append(int(candidates[step_errors.argmin()]))
         errors.append(float(step_errors.min()))
         if checkpoint:
@@ -89,14 +102,16 @@ def _resume(checkpoint: Path | None, identity: str) -> tuple[list[int], list[flo
 class _Scorer:
     """One validation split. All candidates of all steps see the same rows and the same bootstrap draws."""
 
-    def __init__(self, training: Table, test: Table, learner: Learner, seed: int) -> None:
+    def __init__(
+        self, training: Table, test: Table, learner: Learner, seed: int, most_kept_bytes: int
+    ) -> None:
         self._training, self._test, self._learner, self._seed = training, test, learner, seed
         # A tree that draws its columns changes everywhere when one is added, so it has nothing to share.
         self._shared = None
         if isinstance(learner, TreeLearner) and learner.settings.max_features is None:
-            self._shared = SharedTrees(training, test.features, learner.settings, seed)
+            self._shared = SharedTrees(training, test.features, learner.settings, seed, most_kept_bytes)
 
-    def errors(self, chosen: np.ndarray, candidates: np.ndarray, n_jobs: int | None) -> list[float]:
+    def errors(self, chosen: list[int], candidates: np.ndarray, n_jobs: int | None) -> list[float]:
         predictions: Iterable[np.ndarray]
         if self._shared:
             for column in chosen[len(self._shared.chosen) :]:
@@ -112,3 +127,15 @@ class _Scorer:
         trainer = self._learner.prepare(self._training.take_columns(columns), self._seed)
         test = self._test.features.take_columns(columns)
         return trainer.fit_predict(np.arange(self._training.n_rows), test, self._seed)
+
+
+def _mean_errors(
+    scorers: list[_Scorer], chosen: list[int], candidates: np.ndarray, n_jobs: int | None
+) -> np.ndarray:
+    """Threads are divided evenly among the splits first, which wait for each other less than candidates do."""
+    n_threads = thread_count(n_jobs)
+    at_once = math.gcd(n_threads, len(scorers))
+    by_split = map_in_order(
+        lambda scorer: scorer.errors(chosen, candidates, n_threads // at_once), scorers, at_once
+    )
+    return np.mean(list(by_split), axis=0)

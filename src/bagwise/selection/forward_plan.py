@@ -6,6 +6,8 @@ from typing import NamedTuple
 FULL_SEARCH_COLUMNS = 70
 SCREENED_STEPS = 30
 MOST_TRAINING_ROWS = 30_000
+# What one search may keep of its candidates' trees from step to step.
+MOST_KEPT_BYTES = 256 << 20
 _VALIDATION_ROWS = 2000
 _MOST_SPLITS = 4
 

@@ -36,7 +36,8 @@ _SECONDS_PER_CORRELATED_ENTRY = 2e-8
 _EXTRA_PER_CLASS = 0.02
 # A forest sorts each column that it draws at a node, where a bag only scans.
 _COST_OF_A_DRAWN_COLUMN = 3.5
-# A candidate of forward selection regrows only this part of the trees that it shares.
+# A candidate of forward selection costs up to this part of a fresh model. `auto` rests on it, so a change
+# would give some users another ordering.
 _REGROWN_SHARE = 0.45
 _RANKING_FOREST = {"n_trees": 500, "bootstrap": True, "max_features": "sqrt"}
 

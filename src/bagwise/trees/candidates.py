@@ -33,7 +33,9 @@ _ROWS_PER_CALL = 100_000
 class SharedTrees:
     """The very predictions of `Grower.fit_predict`, for the `chosen` columns plus each candidate."""
 
-    def __init__(self, training: Table, test: Features, settings: TreeSettings, seed: int) -> None:
+    def __init__(
+        self, training: Table, test: Features, settings: TreeSettings, seed: int, most_kept_bytes: int
+    ) -> None:
         self.chosen: list[int] = []
         self._table, self._test = sort_table(training), Columns.of(test)
         self._rules = rules_of(settings, training.n_columns)
@@ -41,7 +43,7 @@ class SharedTrees:
         self._members = Members.of(self._table)
         self._no_columns = self._chosen_columns = Subset.of(self._table, self._members, [])
         group_size = max(1, min(training.n_columns, _ROWS_PER_CALL // (training.n_rows * self._n_trees)))
-        self._kept = KeptGrafts(group_size)
+        self._kept = KeptGrafts(group_size, most_kept_bytes)
         self._nursery = Nursery(self._table, Extent.of(training), settings, test.n_rows, group_size)
 
         sample, seeds = make_sample(self._table, np.arange(training.n_rows)), tree_seeds(seed, self._n_trees)

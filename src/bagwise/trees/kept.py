@@ -7,9 +7,6 @@ import numpy as np
 
 from bagwise.trees.cuttings import Cuttings
 
-# A candidate whose grafts do not fit takes longer to the same result.
-MOST_KEPT_BYTES = 256 << 20
-
 
 class _Group(NamedTuple):
     """Bag b of `grafts` is that of `columns[b]`."""
@@ -19,10 +16,13 @@ class _Group(NamedTuple):
 
 
 class KeptGrafts:
-    """Candidates go in groups of neighbouring columns, which stay the same at every step."""
+    """Candidates go in groups of neighbouring columns, which stay the same at every step.
 
-    def __init__(self, group_size: int) -> None:
-        self._group_size = group_size
+    A group whose grafts do not fit in `most_bytes` takes longer to the same result.
+    """
+
+    def __init__(self, group_size: int, most_bytes: int) -> None:
+        self._group_size, self._most_bytes = group_size, most_bytes
         self._earlier: dict[int, _Group] = {}
         self._current: dict[int, _Group] = {}
         self._n_bytes, self._lock = 0, threading.Lock()
@@ -37,7 +37,7 @@ class KeptGrafts:
         with self._lock:
             if number in self._earlier:
                 self._n_bytes -= self._earlier.pop(number).grafts.n_bytes
-            if self._n_bytes + grafts.n_bytes <= MOST_KEPT_BYTES:
+            if self._n_bytes + grafts.n_bytes <= self._most_bytes:
                 self._n_bytes += grafts.n_bytes
                 self._current[number] = _Group(columns, grafts)
 

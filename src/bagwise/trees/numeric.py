@@ -31,7 +31,7 @@ def scan_ramps(ramps: np.ndarray, with_missing: bool, search: Search, sources: n
     """
     state, missing = search.state[0], search.missing
     if state.n_present == 2:
-        first = search.present[0]
+        first = signed(search.present[0])
         _scan_two_classes(ramps, with_missing, state, sources, missing, first, search.totals[first])
     else:
         _scan_many_classes(ramps, with_missing, state, sources, missing, search.totals, search.running)

@@ -56,17 +56,19 @@ class Search(NamedTuple):
     missing: np.ndarray
     best_ranks: np.ndarray
     level_ranks: np.ndarray
-    level_order: np.ndarray
     level_weights: np.ndarray
+    level_order: np.ndarray
+    level_buckets: np.ndarray
+    bucket_starts: np.ndarray
     level_counts: np.ndarray
 
     @classmethod
     def allocate(cls, n_classes: int, n_levels: int, n_gappy: int) -> Self:
-        by_class = (np.zeros(n_classes, np.int64) for _ in range(3))
-        by_level = (np.zeros(n_levels, np.int64) for _ in range(4))
+        totals, present, running = (np.zeros(n_classes, kind) for kind in (np.int64, np.uint32, np.int64))
+        by_level = (np.zeros(n_levels + 2, kind) for kind in 3 * [np.int64] + 3 * [np.uint32])
         missing = np.zeros((n_gappy, CLASSES + n_classes), np.int64)
         level_counts = np.zeros((n_levels, n_classes), np.int64)
-        return cls._make([np.zeros(1, STATE), *by_class, missing, *by_level, level_counts])
+        return cls._make([np.zeros(1, STATE), totals, present, running, missing, *by_level, level_counts])
 
 
 @inline_kernel
@@ -99,6 +101,12 @@ def split_score(state: Any, near_weight: int, near_squares: int, far_squares: in
 def score_to_reach(state: Any) -> float:
     """A little under the best score, so that a quick test with rounding in it lets every tie through."""
     return state.score - 1e-12 * state.weight
+
+
+@inline_kernel
+def outranks_perfect(state: Any, source: int) -> bool:
+    """Whether the best split leaves pure children, and would win a tie with this column."""
+    return state.score >= state.weight and hashed(state.ties, source) > state.tie
 
 
 @inline_kernel

@@ -15,4 +15,4 @@ def warm_up() -> None:
     model = Grower(table, settings).grow(0, np.arange(3))
     model.predict(table.features)
     model.out_of_bag(table.features)
-    SharedTrees(table, table.features, settings, 0).choose(0)
+    SharedTrees(table, table.features, settings, seed=0, most_kept_bytes=0).choose(0)

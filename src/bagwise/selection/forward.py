@@ -132,7 +132,7 @@ class _Scorer:
 def _mean_errors(
     scorers: list[_Scorer], chosen: list[int], candidates: np.ndarray, n_jobs: int | None
 ) -> np.ndarray:
-    """Threads are divided evenly among the splits first, which wait for each other less than candidates do."""
+    """Threads go to the splits first, since those wait for each other less than candidates do."""
     n_threads = thread_count(n_jobs)
     at_once = math.gcd(n_threads, len(scorers))
     by_split = map_in_order(

@@ -44,6 +44,7 @@ def test_a_workers_failure_is_the_jobs(tmp_path):
         save_pictures([Section("All", [broken])], tmp_path, 2)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere the job draws by itself.")
 def test_workers_end_with_a_killed_job(tmp_path):
     # The output closes only when the last worker has gone.
     command = [sys.executable, "-c", KILLED_WHILE_DRAWING, tmp_path]

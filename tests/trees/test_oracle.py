@@ -52,7 +52,8 @@ def test_shared_trees_predict_exactly_as_fresh_ones(seed, smoothing, bootstrap, 
     random = np.random.default_rng(seed)
     settings = TreeSettings(3, bootstrap, smoothing, None, *((5, 2) if limited else (None, 1)))
     order = random.permutation(table.n_columns)
-    with patch("bagwise.trees.candidates._ROWS_PER_CALL", 9 * training.n_rows if grouped else 1):
+    rows_per_call, most_changed = 9 * training.n_rows if grouped else 1, random.choice([0.9, 2, 2])
+    with patch.multiple("bagwise.trees.candidates", _ROWS_PER_CALL=rows_per_call, _MOST_CHANGED=most_changed):
         shared = SharedTrees(training, test.features, settings, seed, kept_bytes)
         for step, column in enumerate(order):
             candidates = np.sort([each for each in order[step:] if random.random() < 0.9])

@@ -71,7 +71,10 @@ def plain_numbers(frame: pd.DataFrame, columns: np.ndarray) -> tuple[np.ndarray,
     values = np.empty((len(frame), len(columns)), order="F")
     for kind in _NUMBER_KINDS:
         if (own := kinds == kind).any():
-            values[:, own] = frame.iloc[:, columns[own]].to_numpy(np.float64, na_value=np.nan)
+            is_whole = np.array_equal(columns[own], np.arange(frame.shape[1]))
+            values[:, own] = (frame if is_whole else frame.iloc[:, columns[own]]).to_numpy(
+                np.float64, na_value=np.nan
+            )
     return values, np.flatnonzero(~np.isin(kinds, _NUMBER_KINDS))
 
 

@@ -18,6 +18,8 @@ from bagwise.study.learners import KERNEL_LEARNERS, TREE_LEARNERS, make_learner
 from bagwise.study.protocol import Protocol
 from bagwise.study.sizes import resolve_sizes
 
+# Up to one node, and the places of a training and a test row.
+_TREE_BYTES_PER_ROW = 100
 _STEPS = "bagwise.pipeline.steps.curves"
 
 # Distances, the kernel and its eigenvectors, with the solver's workspace.
@@ -110,7 +112,7 @@ class CurvePlan(NamedTuple):
         shape, settings = self.planner.dataset(self.dataset).shape, TREE_LEARNERS[self.learner.name]
         if "max_features" in settings:
             return 0
-        bag = settings.get("n_trees", 1) * forward_training_rows(shape.rows) * (100 + 8 * shape.classes)
+        bag = settings.get("n_trees", 1) * forward_training_rows(shape.rows) * _TREE_BYTES_PER_ROW
         return 500 + (MOST_KEPT_BYTES + 4 * bag) / 2**20
 
     def _outside_code(self) -> list[str] | None:

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -18,9 +19,10 @@ from bagwise.storage import atomic_path
 
 def save_pictures(sections: Sequence[Section], folder: Path, processes: int = 1) -> None:
     """Matplotlib holds the interpreter lock, so threads would not help."""
-    (folder / "figures").mkdir(exist_ok=True)
+    (folder / "figures").mkdir(parents=True, exist_ok=True)
     pictures = list(_pictures_in(block for section in sections for block in section.blocks))
-    if processes == 1:
+    # Forking is unsafe on macOS.
+    if processes == 1 or sys.platform != "linux":
         for picture in pictures:
             save_picture(picture, folder)
         return

@@ -28,6 +28,9 @@ from bagwise.trees.workspace import Extent, Workspace
 
 # Small bags are tried several to a call, to spread its overhead.
 _ROWS_PER_CALL = 100_000
+# While each chosen column regrows the trees for more than this share of rows, few grafts would
+# outlive a step.
+_MOST_CHANGED = 0.9
 
 
 class SharedTrees:
@@ -41,6 +44,8 @@ class SharedTrees:
         self._rules = rules_of(settings, training.n_columns)
         self._n_trees, self._n_classes = settings.n_trees, training.n_classes
         self._members = Members.of(self._table)
+        # One copy of the entries is enough.
+        self._table = self._table._replace(entries=self._members.entries[1:])
         self._no_columns = self._chosen_columns = Subset.of(self._table, self._members, [])
         group_size = max(1, min(training.n_columns, _ROWS_PER_CALL // (training.n_rows * self._n_trees)))
         self._kept = KeptGrafts(group_size, most_kept_bytes)
@@ -58,7 +63,7 @@ class SharedTrees:
     def choose(self, column: int) -> None:
         """Add a column to the chosen ones, whether or not it was a candidate."""
         columns, standing = np.array([column], np.int64), self._standing
-        grafts = self._kept.of_this_step(columns) or self._try(columns)[1]
+        grafts = self._kept.of_this_step(columns) or self._try(columns, wants_grafts=True)[1]
         trees = self._nursery.harvest(
             1, lambda _, stock, out: adopt_grafts(standing.trees, grafts, stock, out)
         )
@@ -69,22 +74,24 @@ class SharedTrees:
 
     def predictions(self, candidates: np.ndarray, n_jobs: int | None) -> Iterator[np.ndarray]:
         """`candidates` ascend, and none is chosen."""
+        keeps = len(self._standing.changed.rows) < _MOST_CHANGED * len(self._standing.trees.rows)
 
         def predict(columns: np.ndarray) -> np.ndarray:
-            sums, grafts = self._try(columns)
-            self._kept.keep(columns, grafts)
+            sums, grafts = self._try(columns, keeps)
+            if keeps:
+                self._kept.keep(columns, grafts)
             sums /= self._n_trees
             return sums
 
         for group in map_in_order(predict, self._kept.groups_of(candidates.astype(np.int64)), n_jobs):
             yield from group
 
-    def _try(self, columns: np.ndarray) -> tuple[np.ndarray, Cuttings]:
+    def _try(self, columns: np.ndarray, wants_grafts: bool) -> tuple[np.ndarray, Cuttings]:
         """The summed predictions and the grafts of one group's candidates."""
         standing, earlier = self._standing, self._kept.of_last_step(columns)
         if earlier is None:
             standing = standing._replace(changed=standing.trees)
-            earlier = Cuttings.allocate(len(columns), self._n_trees, self._n_classes, 0)
+            earlier = Cuttings.allocate(len(columns), self._n_trees, 0)
         sources = Sources(
             self._members,
             self._chosen_columns.copy(),
@@ -98,7 +105,12 @@ class SharedTrees:
         def fill(work: Workspace, stock: Stock, out: Cuttings) -> None:
             sums.fill(0)
             try_candidates(
-                standing, Candidates(columns, n_usable, earlier, out, sums), sources, self._rules, work, stock
+                standing,
+                Candidates(columns, n_usable, earlier, out, wants_grafts, sums),
+                sources,
+                self._rules,
+                work,
+                stock,
             )
 
         return sums, self._nursery.harvest(len(columns), fill)

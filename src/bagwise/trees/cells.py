@@ -9,7 +9,9 @@ from bagwise.trees.entries import ENTRY, WEIGHT_MASK, slot_of
 from bagwise.trees.intrinsics import keep_apart, lowest_bit, prefetch, signed
 from bagwise.trees.sorting import SortedTable
 
-_ONE, _WORD_SHIFT = np.uint64(1), np.uint64(6)
+_ONE, WORD_SHIFT = np.uint64(1), np.uint64(6)
+# The cells that one word of the second level of marks covers.
+GROUP_SIZE = 64 * 64
 
 
 class Cells(NamedTuple):
@@ -84,42 +86,48 @@ def gather_list(
         prefetch(next_of_row, rows[i])
         sums[cell] += weights[rows[i]]
         mark(cell, marks[0])
-        if len(cells) > 4096:
-            mark(cell >> _WORD_SHIFT, marks[1])
+        if len(cells) > GROUP_SIZE:
+            mark(cell >> WORD_SHIFT, marks[1])
         else:
-            first_group |= _ONE << (cell >> _WORD_SHIFT)
+            first_group |= _ONE << (cell >> WORD_SHIFT)
     marks[1, 0] |= first_group
-    return drain_cells(cells, sums, marks, out)
+    length = np.uint64(0)
+    for group in range(len(cells) // GROUP_SIZE + 1):
+        length = drain_group(np.uint64(group), cells, sums, marks, out, length)
+    return signed(length)
 
 
 @inline_kernel
 def mark(bit: np.uint64, words: np.ndarray) -> None:
-    words[bit >> _WORD_SHIFT] |= _ONE << (bit & np.uint64(63))
+    words[bit >> WORD_SHIFT] |= _ONE << (bit & np.uint64(63))
 
 
 @inline_kernel
-def drain_cells(cells: np.ndarray, sums: np.ndarray, marks: np.ndarray, out: np.ndarray) -> int:
-    """Write the marked cells but cell 0 as a list, with `sums` as their weights. Clears `sums` and `marks`.
+def drain_group(
+    group: np.uint64,
+    cells: np.ndarray,
+    sums: np.ndarray,
+    marks: np.ndarray,
+    out: np.ndarray,
+    length: np.uint64,
+) -> np.uint64:
+    """Append a group's marked cells, except cell 0, with `sums` as their weights. Gives the list's new
+    length.
 
     `marks[0]` has a bit for each cell, and `marks[1]` one for each word of those that has any, so that many
-    cells cost a small node next to nothing.
+    cells cost a small node next to nothing. The group's `sums` and `marks` end as zeros.
     """
     words, summary = marks[0], marks[1]
     sums[0], words[0] = 0, words[0] & ~_ONE
-    length = np.uint64(0)
-    for group in range(np.uint64(len(cells) // 4096 + 1)):
-        filled, summary[group] = summary[group], 0
-        while filled:
-            word = group << _WORD_SHIFT | lowest_bit(filled)
-            filled &= filled - _ONE
-            bits, words[word] = words[word], 0
-            while bits:
-                cell = word << _WORD_SHIFT | lowest_bit(bits)
-                bits &= bits - _ONE
-                out[length].tag, out[length].load = (
-                    cells[cell].tag,
-                    cells[cell].load & ~WEIGHT_MASK | sums[cell],
-                )
-                sums[cell] = 0
-                length += _ONE
-    return signed(length)
+    filled, summary[group] = summary[group], 0
+    while filled:
+        word = group << WORD_SHIFT | lowest_bit(filled)
+        filled &= filled - _ONE
+        bits, words[word] = words[word], 0
+        while bits:
+            cell = word << WORD_SHIFT | lowest_bit(bits)
+            bits &= bits - _ONE
+            out[length].tag, out[length].load = cells[cell].tag, cells[cell].load & ~WEIGHT_MASK | sums[cell]
+            sums[cell] = 0
+            length += _ONE
+    return length

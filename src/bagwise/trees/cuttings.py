@@ -14,7 +14,8 @@ _NODES, _LEVELS, _ROWS, _TEST_ROWS = range(4)
 
 
 class Cuttings(NamedTuple):
-    """The cuttings of several bags of trees, end to end.
+    """The cuttings of several bags of trees, end to end. Class counts are left out, as they can be far
+    larger.
 
     firsts: (bags, trees + 1). Tree t of bag b has the cuttings from `firsts[b, t]` to `firsts[b, t + 1]`.
     offsets: where each cutting's nodes, levels, rows and test rows begin. Its first node is its top.
@@ -25,7 +26,6 @@ class Cuttings(NamedTuple):
     firsts: np.ndarray
     offsets: np.ndarray
     nodes: np.ndarray
-    counts: np.ndarray
     test_spans: np.ndarray
     levels: np.ndarray
     rows: np.ndarray
@@ -33,18 +33,18 @@ class Cuttings(NamedTuple):
     test_leaves: np.ndarray
 
     @classmethod
-    def allocate(cls, n_bags: int, n_trees: int, n_classes: int, room: int) -> Self:
+    def allocate(cls, n_bags: int, n_trees: int, room: int) -> Self:
         """Empty, with space for `room` of everything."""
         offsets = np.empty((room + 1, 4), np.int64)
         offsets[0] = 0
-        by_node = np.empty(room, NODE), np.empty((room, n_classes)), np.empty((room, 2), np.uint32)
+        by_node = np.empty(room, NODE), np.empty((room, 2), np.uint32)
         firsts = np.zeros((n_bags, n_trees + 1), np.int64)
         return cls._make([firsts, offsets, *by_node, *(np.empty(room, np.uint32) for _ in range(4))])
 
     def trimmed_copy(self) -> Self:
         count = self.firsts.max()
         n_nodes, n_levels, n_rows, n_test = self.offsets[count]
-        lengths = len(self.firsts), count + 1, n_nodes, n_nodes, n_nodes, n_levels, n_rows, n_test, n_test
+        lengths = len(self.firsts), count + 1, n_nodes, n_nodes, n_levels, n_rows, n_test, n_test
         return type(self)(*(array[:length].copy() for array, length in zip(self, lengths, strict=True)))
 
     def of_bags(self, bags: np.ndarray) -> Self:
@@ -95,7 +95,6 @@ def paste(cuttings: Cuttings, index: int, top: int, stock: Stock) -> None:
     copy(levels, tree.levels[used.levels :])
 
     for begin, end, place in (first, first + 1, top), (first + 1, last, used.nodes):
-        copy(cuttings.counts[begin:end], tree.counts[place:])
         copy(cuttings.test_spans[begin:end], test.spans[place:])
         copy(cuttings.nodes[begin:end], tree.nodes[place:])
         if shift or used.levels:
@@ -133,7 +132,7 @@ def _cut(stock: Stock, top: int, cuttings: Cuttings, index: int) -> None:
     longest = max(start[_NODES] + 2 * len(rows), start[_TEST_ROWS] + len(test_rows), start[_ROWS] + len(rows))
     if longest > len(cuttings.nodes):
         raise OutOfRoomError
-    nodes, counts = cuttings.nodes[start[_NODES] :], cuttings.counts[start[_NODES] :]
+    nodes = cuttings.nodes[start[_NODES] :]
     spans, levels = cuttings.test_spans[start[_NODES] :], cuttings.levels[start[_LEVELS] :]
     queue = test.pending
     queue[0], n_nodes, n_levels, new = top, np.uint64(1), 0, np.uint64(0)
@@ -141,8 +140,6 @@ def _cut(stock: Stock, top: int, cuttings: Cuttings, index: int) -> None:
         old = queue[new]
         stock.new_numbers[old], nodes[new] = new, tree.nodes[old]
         spans[new, 0], spans[new, 1] = test.spans[old, 0], test.spans[old, 1]
-        for label in range(counts.shape[1]):
-            counts[new, label] = tree.counts[old, label]
         node, is_split = nodes[new], np.uint64(nodes[new].left > 0)
         queue[n_nodes], queue[n_nodes + np.uint64(1)] = node.left, node.left + 1
         node.left = n_nodes * is_split

@@ -14,16 +14,16 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.trees.columns import Columns
-from bagwise.trees.compiling import inline_kernel, kernel
+from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
 from bagwise.trees.cuttings import Cuttings, Stock, cut_tops, find_top, paste
 from bagwise.trees.growing import can_split, grow_pending, plant_root, push, push_children
 from bagwise.trees.hashing import hashed
-from bagwise.trees.intrinsics import copy, signed
-from bagwise.trees.nodes import add_leaves, part_of, route, route_below
+from bagwise.trees.intrinsics import copy, keep_apart, signed
+from bagwise.trees.nodes import Tree, add_leaves, part_of, route, route_below
 from bagwise.trees.sampling import Sample
 from bagwise.trees.smoothing import set_probabilities, weigh_evidence
 from bagwise.trees.sorting import SortedTable
-from bagwise.trees.splitting import begin_node, scan_list, split_node
+from bagwise.trees.splitting import begin_node, count_classes, scan_list, split_node
 from bagwise.trees.subsets import Members, Subset, list_subset, set_spare
 from bagwise.trees.workspace import OutOfRoomError, Rules, Workspace
 
@@ -57,6 +57,7 @@ class Candidates(NamedTuple):
     n_usable: np.ndarray
     earlier: Cuttings
     grafts: Cuttings
+    wants_grafts: bool
     sums: np.ndarray
 
 
@@ -113,6 +114,7 @@ def try_candidates(
 ) -> None:
     """For each candidate, find every tree's grafts and add up the trees' predictions."""
     earlier, changed, nodes = candidates.earlier, standing.changed, stock.tree.nodes
+    used, counted = work.used[0], (stock.rows, sources.every.table.labels, work.weights, work.search.running)
     if standing.newest != NO_COLUMN:
         set_spare(sources.newest, standing.newest, sources.members)
     for bag, column in enumerate(candidates.columns):
@@ -121,20 +123,26 @@ def try_candidates(
         for number in range(len(standing.weights)):
             copy(standing.weights[number], work.weights)
             _load(standing.trees, number, stock)
+            _count_pasted(stock.tree, signed(0), signed(1), used.nodes, *counted)
             n_tops = signed(0)
+            # The candidate's grafts stand unless the newest column has won above them, or wins within them.
             for index in range(earlier.firsts[bag, number], earlier.firsts[bag, number + 1]):
                 top = find_top(nodes, earlier, index, standing.newest)
                 if top >= 0:
+                    first = used.nodes
                     paste(earlier, index, top, stock)
+                    _count_pasted(stock.tree, top, first, used.nodes, *counted)
                     _challenge(top, sources.newest, sources, rules, work, stock, n_tops)
                     stock.tops[n_tops] = top
                     n_tops += 1
+            # What the newest column regrew is new to the candidate, unless a kept graft has replaced it.
             for index in range(changed.firsts[0, number], changed.firsts[0, number + 1]):
                 top = find_top(nodes, changed, index, column)
                 if top >= 0:
                     n_tops = _challenge(top, sources.candidate, sources, rules, work, stock, n_tops)
-            cut_tops(stock, n_tops, candidates.grafts, bag, number)
-            tree = part_of(stock.tree, signed(0), work.used[0].nodes)
+            if candidates.wants_grafts:
+                cut_tops(stock, n_tops, candidates.grafts, bag, number)
+            tree = part_of(stock.tree, signed(0), used.nodes)
             set_probabilities(tree, rules.smoothing, candidates.n_usable[bag], work.by_node)
             add_leaves(tree.probabilities, stock.test.leaves, candidates.sums[bag])
 
@@ -143,6 +151,29 @@ def try_candidates(
 def _load(trees: Cuttings, number: int, stock: Stock) -> None:
     stock.used[0].nodes, stock.used[0].levels = 1, 0
     paste(trees, number, signed(0), stock)
+
+
+@inner_kernel
+def _count_pasted(
+    tree: Tree,
+    top: int,
+    first: int,
+    stop: int,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Set the class counts of `top` and of the nodes from `first` to `stop`, which lie below it."""
+    keep_apart()
+    for place in range(stop - 1, first - 2, -1):
+        number = place if place >= first else top
+        left, counts = np.uint64(tree.nodes[number].left), tree.counts
+        if left:
+            for label in range(counts.shape[1]):
+                counts[number, label] = counts[left, label] + counts[left + np.uint64(1), label]
+        else:
+            count_classes(tree, number, rows, labels, weights, sums)
 
 
 @inline_kernel

@@ -108,7 +108,7 @@ def _score_of_all_apart(search: Search, n_levels: int) -> float:
 def _sort_levels(search: Search, n_levels: int, label: int) -> None:
     """By rate of `label`, then by rank.
 
-    A Shell sort: it needs no memory, and is quick for three levels too.
+    A Shell sort finishes a rough one. Up to some hundreds of levels, its last pass is enough.
     """
     order, counts, weights, ranks = (
         search.level_order,

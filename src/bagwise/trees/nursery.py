@@ -64,6 +64,4 @@ class Nursery:
             new_numbers=np.empty(n_nodes, np.uint32),
         )
         out_room = room * self._most_bags * (n_trees + 2) * max(len(table.labels), self._n_test)
-        return _Buffers(
-            room, work, stock, Cuttings.allocate(self._most_bags, n_trees, extent.n_classes, out_room)
-        )
+        return _Buffers(room, work, stock, Cuttings.allocate(self._most_bags, n_trees, out_room))

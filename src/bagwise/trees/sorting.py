@@ -49,17 +49,16 @@ class SortedTable(NamedTuple):
     columns: Columns
 
 
-def sort_table(table: Table, chosen: np.ndarray | None = None, by_column: bool = False) -> SortedTable:
-    """Sort the `chosen` columns (ascending positions; all by default). O(stored values * log rows).
+def sort_table(table: Table, by_column: bool = False) -> SortedTable:
+    """O(stored values * log rows).
 
     by_column: keep each column's entries together and unshared, for callers that take one column at a time.
     """
     _refuse_past_limits(table)
     columns = Columns.of(table.features)
-    chosen = np.arange(table.n_columns) if chosen is None else np.array(chosen, np.int64)
     labels = table.labels.astype(np.int64)
     # Room for the worst case costs nothing until it is written.
-    room = int(np.diff(columns.starts)[chosen].sum())
+    room = int(columns.starts[-1])
     lists = _Lists(
         entries=np.empty(room, ENTRY),
         counts=np.zeros(table.n_columns + 1, np.int64),
@@ -68,9 +67,7 @@ def sort_table(table: Table, chosen: np.ndarray | None = None, by_column: bool =
         member_starts=np.zeros(room // _ROWS_TO_SHARE + 2, np.int64),
     )
     least_shared = table.n_rows + 1 if by_column else _ROWS_TO_SHARE
-    n_entries, n_shared = _list_columns(
-        columns, chosen, labels, least_shared, Runs.allocate(table.n_rows), lists
-    )
+    n_entries, n_shared = _list_columns(columns, labels, least_shared, Runs.allocate(table.n_rows), lists)
 
     entries = lists.entries[:n_entries]
     if not by_column and (entries["tag"][1:] < entries["tag"][:-1]).any():
@@ -116,11 +113,11 @@ class _Lists(NamedTuple):
 
 @kernel
 def _list_columns(
-    columns: Columns, chosen: np.ndarray, labels: np.ndarray, least_shared: int, runs: Runs, lists: _Lists
+    columns: Columns, labels: np.ndarray, least_shared: int, runs: Runs, lists: _Lists
 ) -> tuple[int, int]:
     """Gives the number of entries, and of shared ones."""
     n_entries = n_shared = signed(0)
-    for column in chosen:
+    for column in range(len(columns.nominal)):
         n_runs, default = find_runs(columns, column, labels, runs)
         values, first, lists.defaults[column] = runs.values[:n_runs], n_entries, default
         has_missing = n_runs > 0 and np.isnan(values[n_runs - 1])

@@ -4,10 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bagwise.trees.cells import drain_cells, mark
-from bagwise.trees.compiling import inline_kernel, inner_kernel
-from bagwise.trees.entries import COLUMN_SHIFT, ENTRY, MAX_COLUMNS, SLOT_SHIFT
-from bagwise.trees.intrinsics import keep_apart
+from bagwise.trees.cells import GROUP_SIZE, WORD_SHIFT, drain_group, mark
+from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
+from bagwise.trees.entries import ENTRY, SLOT_SHIFT, WEIGHT_MASK, column_of, slot_of
+from bagwise.trees.intrinsics import keep_apart, signed
 from bagwise.trees.sorting import SortedTable
 from bagwise.trees.workspace import Workspace
 
@@ -15,7 +15,7 @@ from bagwise.trees.workspace import Workspace
 class Members(NamedTuple):
     """Which rows make up which entries.
 
-    entries: the table's, after one that stands for none. These are the *cells* that `drain_cells` reads.
+    entries: the table's, after one that stands for none. These are the *cells* that `drain_group` reads.
     rows, cells: from `starts[c]` on, the rows that column c lists, and the cell of each.
     """
 
@@ -26,17 +26,36 @@ class Members(NamedTuple):
 
     @classmethod
     def of(cls, table: SortedTable) -> Self:
-        n_rows, entries = len(table.labels), np.concatenate([np.zeros(1, ENTRY), table.entries])
-        slots, cells = table.entries["load"] >> SLOT_SHIFT, np.arange(1, len(entries), dtype=np.uint32)
-        cell_of_slot = np.empty(len(table.slot_rows), np.uint32)
-        cell_of_slot[slots] = cells
-        sharing_rows = np.repeat(np.arange(n_rows), np.diff(table.row_starts[:-1]).astype(np.int64))
-        rows = np.concatenate([slots[slots < n_rows], sharing_rows]).astype(np.uint32)
-        cells = np.concatenate([cells[slots < n_rows], cell_of_slot[table.row_slots]])
-        columns = entries["tag"][cells] >> COLUMN_SHIFT & (MAX_COLUMNS - 1)
-        order = np.argsort(columns, kind="stable")
-        starts = np.searchsorted(columns[order], np.arange(len(table.sources) + 1))
-        return cls(entries, starts, rows[order], cells[order])
+        n_members = int(np.sum(table.entries["load"] & WEIGHT_MASK))
+        members = cls(
+            entries=np.concatenate([np.zeros(1, ENTRY), table.entries]),
+            starts=np.zeros(len(table.sources) + 2, np.int64),
+            rows=np.empty(n_members, np.uint32),
+            cells=np.empty(n_members, np.uint32),
+        )
+        _sort_members(table, members, np.empty(len(table.slot_rows), np.int64))
+        return members
+
+
+@kernel
+def _sort_members(table: SortedTable, members: Members, next_places: np.ndarray) -> None:
+    """A counting sort by column. `starts` has one spare place for it."""
+    starts, n_rows = members.starts, len(table.labels)
+    for entry in table.entries:
+        starts[column_of(entry.tag) + 2] += entry.load & WEIGHT_MASK
+    for column in range(len(table.sources)):
+        starts[column + 2] += starts[column + 1]
+    for position, entry in enumerate(table.entries):
+        column, slot = column_of(entry.tag), slot_of(entry.load)
+        first = next_places[slot] = starts[column + 1]
+        starts[column + 1] += entry.load & WEIGHT_MASK
+        for place in range(first, starts[column + 1]):
+            members.rows[place], members.cells[place] = slot, position + 1
+    # So far a shared entry has its slot in the place of each of its rows.
+    for row in range(n_rows):
+        for slot in table.row_slots[table.row_starts[row] : table.row_starts[row + 1]]:
+            members.rows[next_places[slot]] = row
+            next_places[slot] += 1
 
 
 class Subset(NamedTuple):
@@ -45,11 +64,15 @@ class Subset(NamedTuple):
     table: its `row_slots` name only the slots of these columns.
     cells: from `starts[r]` on, the cells of row r.
     In both, each row's first place is the spare column's.
+    own_groups: which groups of cells the columns have, so that a wide table's others cost nothing.
+    groups: the numbers of those and the spare column's, up to a -1.
     """
 
     table: SortedTable
     starts: np.ndarray
     cells: np.ndarray
+    own_groups: np.ndarray
+    groups: np.ndarray
 
     @classmethod
     def of(cls, table: SortedTable, members: Members, columns: list[int]) -> Self:
@@ -67,13 +90,14 @@ class Subset(NamedTuple):
             return np.searchsorted(rows, np.arange(n_rows + 1, dtype=np.uint32)).astype(np.uint64)
 
         narrow = table._replace(row_starts=starts(rows[is_marked]), row_slots=slots[is_marked])
-        return cls(narrow, starts(rows), cells)
+        own_groups = np.zeros(len(members.entries) // GROUP_SIZE + 1, np.bool_)
+        own_groups[cells // GROUP_SIZE] = True
+        return cls(narrow, starts(rows), cells, own_groups, np.empty(len(own_groups) + 1, np.int64))
 
     def copy(self) -> Self:
         """For a thread to set its own spare column in."""
-        return type(self)(
-            self.table._replace(row_slots=self.table.row_slots.copy()), self.starts, self.cells.copy()
-        )
+        table = self.table._replace(row_slots=self.table.row_slots.copy())
+        return type(self)(table, self.starts, self.cells.copy(), self.own_groups, self.groups.copy())
 
 
 @inner_kernel
@@ -82,18 +106,31 @@ def set_spare(subset: Subset, column: int, members: Members) -> None:
     table, n_rows = subset.table, len(subset.table.labels)
     for row in range(n_rows):
         subset.cells[subset.starts[row]], table.row_slots[table.row_starts[row]] = 0, len(table.slot_rows)
+    groups = subset.groups
+    for group, is_own in enumerate(subset.own_groups):
+        groups[group] = is_own
     for i in range(members.starts[column], members.starts[column + 1]):
         row, cell = members.rows[i], members.cells[i]
         slot = members.entries[cell].load >> SLOT_SHIFT
-        subset.cells[subset.starts[row]] = cell
+        subset.cells[subset.starts[row]], groups[cell // GROUP_SIZE] = cell, True
         table.row_slots[table.row_starts[row]] = slot if slot >= n_rows else len(table.slot_rows)
+    n_groups = 0
+    for group in range(len(subset.own_groups)):
+        is_wanted, groups[n_groups] = groups[group], group
+        n_groups += is_wanted
+    groups[n_groups] = -1
 
 
 @inline_kernel
 def list_subset(subset: Subset, members: Members, rows: np.ndarray, work: Workspace, out: np.ndarray) -> int:
     """Write the list of `rows` to `out`, and give its length. O(their cells)."""
     _add_rows(subset.starts, subset.cells, rows, work.weights, work.cell_sums, work.marks)
-    return drain_cells(members.entries, work.cell_sums, work.marks, out)
+    length = np.uint64(0)
+    for group in subset.groups:
+        if group < 0:
+            break
+        length = drain_group(np.uint64(group), members.entries, work.cell_sums, work.marks, out, length)
+    return signed(length)
 
 
 @inner_kernel
@@ -111,4 +148,4 @@ def _add_rows(
         for j in range(starts[row], starts[row + np.uint64(1)]):
             sums[cells[j]] += weights[row]
             mark(np.uint64(cells[j]), marks[0])
-            mark(np.uint64(cells[j]) >> np.uint64(6), marks[1])
+            mark(np.uint64(cells[j]) >> WORD_SHIFT, marks[1])

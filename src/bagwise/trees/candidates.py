@@ -64,9 +64,7 @@ class SharedTrees:
         """Add a column to the chosen ones, whether or not it was a candidate."""
         columns, standing = np.array([column], np.int64), self._standing
         grafts = self._kept.of_this_step(columns) or self._try(columns, wants_grafts=True)[1]
-        trees = self._nursery.harvest(
-            1, lambda _, stock, out: adopt_grafts(standing.trees, grafts, stock, out)
-        )
+        trees = self._nursery.harvest(1, lambda _, stock, out: adopt_grafts(standing, grafts, stock, out))
         self._standing = Standing(trees, standing.weights, int(column), grafts)
         self.chosen.append(int(column))
         self._chosen_columns = Subset.of(self._table, self._members, self.chosen)

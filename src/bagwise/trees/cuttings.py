@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bagwise.trees.compiling import inline_kernel, inner_kernel
-from bagwise.trees.intrinsics import copy, signed
+from bagwise.trees.intrinsics import copy, keep_apart, signed
 from bagwise.trees.nodes import NODE, Router, Tree
 from bagwise.trees.workspace import OutOfRoomError
 
@@ -19,13 +19,14 @@ class Cuttings(NamedTuple):
 
     firsts: (bags, trees + 1). Tree t of bag b has the cuttings from `firsts[b, t]` to `firsts[b, t + 1]`.
     offsets: where each cutting's nodes, levels, rows and test rows begin. Its first node is its top.
-    test_spans: for each node, as in `Router.spans`.
+    is_pure, test_spans: for each node, whether it has one class, and its `Router.spans`.
     test_leaves: the node that each of `test_rows` reaches.
     """
 
     firsts: np.ndarray
     offsets: np.ndarray
     nodes: np.ndarray
+    is_pure: np.ndarray
     test_spans: np.ndarray
     levels: np.ndarray
     rows: np.ndarray
@@ -37,14 +38,14 @@ class Cuttings(NamedTuple):
         """Empty, with space for `room` of everything."""
         offsets = np.empty((room + 1, 4), np.int64)
         offsets[0] = 0
-        by_node = np.empty(room, NODE), np.empty((room, 2), np.uint32)
+        by_node = np.empty(room, NODE), np.empty(room, np.bool_), np.empty((room, 2), np.uint32)
         firsts = np.zeros((n_bags, n_trees + 1), np.int64)
         return cls._make([firsts, offsets, *by_node, *(np.empty(room, np.uint32) for _ in range(4))])
 
     def trimmed_copy(self) -> Self:
         count = self.firsts.max()
         n_nodes, n_levels, n_rows, n_test = self.offsets[count]
-        lengths = len(self.firsts), count + 1, n_nodes, n_nodes, n_levels, n_rows, n_test, n_test
+        lengths = len(self.firsts), count + 1, n_nodes, n_nodes, n_nodes, n_levels, n_rows, n_test, n_test
         return type(self)(*(array[:length].copy() for array, length in zip(self, lengths, strict=True)))
 
     def of_bags(self, bags: np.ndarray) -> Self:
@@ -65,6 +66,7 @@ class Stock(NamedTuple):
 
     tree: Tree
     used: np.ndarray
+    labels: np.ndarray
     rows: np.ndarray
     test: Router
     tops: np.ndarray
@@ -84,7 +86,7 @@ def find_top(nodes: np.ndarray, cuttings: Cuttings, index: int, barrier: int) ->
 
 
 @inner_kernel
-def paste(cuttings: Cuttings, index: int, top: int, stock: Stock) -> None:
+def paste(cuttings: Cuttings, index: int, top: int, stock: Stock, weights: np.ndarray) -> None:
     """Put a cutting in the place of node `top`, which has the same rows. The other nodes go at the end."""
     tree, used, test = stock.tree, stock.used[0], stock.test
     start, stop = cuttings.offsets[index], cuttings.offsets[index + 1]
@@ -110,6 +112,37 @@ def paste(cuttings: Cuttings, index: int, top: int, stock: Stock) -> None:
     copy(test_rows, test.rows[test.spans[top, 0] :])
     for i in range(len(test_rows)):
         test.leaves[test_rows[i]] = test_leaves[i] + shift
+    is_pure = cuttings.is_pure[first:last]
+    _count_upwards(tree.nodes, tree.counts, top, shift, is_pure, stock.rows, stock.labels, weights)
+
+
+@inner_kernel
+def _count_upwards(
+    nodes: np.ndarray,
+    counts: np.ndarray,
+    top: int,
+    shift: int,
+    is_pure: np.ndarray,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    """Set a pasted cutting's class counts."""
+    keep_apart()
+    for stored in range(len(is_pure) - 1, -1, -1):
+        number = np.uint64(stored + shift if stored else top)
+        node = nodes[number]
+        if node.left:
+            left = np.uint64(node.left)
+            for label in range(counts.shape[1]):
+                counts[number, label] = counts[left, label] + counts[left + np.uint64(1), label]
+            continue
+        only = signed(labels[rows[node.start]]) if is_pure[stored] else -1
+        for label in range(counts.shape[1]):
+            counts[number, label] = node.weight if label == only else 0.0
+        if only < 0:
+            for row in rows[node.start : node.stop]:
+                counts[number, labels[row]] += weights[row]
 
 
 @inner_kernel
@@ -132,7 +165,7 @@ def _cut(stock: Stock, top: int, cuttings: Cuttings, index: int) -> None:
     longest = max(start[_NODES] + 2 * len(rows), start[_TEST_ROWS] + len(test_rows), start[_ROWS] + len(rows))
     if longest > len(cuttings.nodes):
         raise OutOfRoomError
-    nodes = cuttings.nodes[start[_NODES] :]
+    nodes, is_pure = cuttings.nodes[start[_NODES] :], cuttings.is_pure[start[_NODES] :]
     spans, levels = cuttings.test_spans[start[_NODES] :], cuttings.levels[start[_LEVELS] :]
     queue = test.pending
     queue[0], n_nodes, n_levels, new = top, np.uint64(1), 0, np.uint64(0)
@@ -140,6 +173,9 @@ def _cut(stock: Stock, top: int, cuttings: Cuttings, index: int) -> None:
         old = queue[new]
         stock.new_numbers[old], nodes[new] = new, tree.nodes[old]
         spans[new, 0], spans[new, 1] = test.spans[old, 0], test.spans[old, 1]
+        is_pure[new] = False
+        for count in tree.counts[old]:
+            is_pure[new] |= count == nodes[new].weight
         node, is_split = nodes[new], np.uint64(nodes[new].left > 0)
         queue[n_nodes], queue[n_nodes + np.uint64(1)] = node.left, node.left + 1
         node.left = n_nodes * is_split

@@ -14,16 +14,16 @@ from typing import NamedTuple
 import numpy as np
 
 from bagwise.trees.columns import Columns
-from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
+from bagwise.trees.compiling import inline_kernel, kernel
 from bagwise.trees.cuttings import Cuttings, Stock, cut_tops, find_top, paste
 from bagwise.trees.growing import can_split, grow_pending, plant_root, push, push_children
 from bagwise.trees.hashing import hashed
-from bagwise.trees.intrinsics import copy, keep_apart, signed
-from bagwise.trees.nodes import Tree, add_leaves, part_of, route, route_below
+from bagwise.trees.intrinsics import copy, signed
+from bagwise.trees.nodes import add_leaves, part_of, route, route_below
 from bagwise.trees.sampling import Sample
 from bagwise.trees.smoothing import set_probabilities, weigh_evidence
 from bagwise.trees.sorting import SortedTable
-from bagwise.trees.splitting import begin_node, count_classes, scan_list, split_node
+from bagwise.trees.splitting import begin_node, children_by_size, scan_list, split_node
 from bagwise.trees.subsets import Members, Subset, list_subset, set_spare
 from bagwise.trees.workspace import OutOfRoomError, Rules, Workspace
 
@@ -98,12 +98,13 @@ def plant_trees(
 
 
 @kernel
-def adopt_grafts(standing: Cuttings, grafts: Cuttings, stock: Stock, trees: Cuttings) -> None:
+def adopt_grafts(standing: Standing, grafts: Cuttings, stock: Stock, trees: Cuttings) -> None:
     """Fill `trees` with the standing trees and one bag's grafts on them."""
-    for number in range(standing.firsts.shape[1] - 1):
+    for number in range(len(standing.weights)):
         _load(standing, number, stock)
         for index in range(grafts.firsts[0, number], grafts.firsts[0, number + 1]):
-            paste(grafts, index, find_top(stock.tree.nodes, grafts, index, signed(NO_COLUMN)), stock)
+            top = find_top(stock.tree.nodes, grafts, index, signed(NO_COLUMN))
+            paste(grafts, index, top, stock, standing.weights[number])
         stock.tops[0] = 0
         cut_tops(stock, signed(1), trees, signed(0), number)
 
@@ -114,7 +115,6 @@ def try_candidates(
 ) -> None:
     """For each candidate, find every tree's grafts and add up the trees' predictions."""
     earlier, changed, nodes = candidates.earlier, standing.changed, stock.tree.nodes
-    used, counted = work.used[0], (stock.rows, sources.every.table.labels, work.weights, work.search.running)
     if standing.newest != NO_COLUMN:
         set_spare(sources.newest, standing.newest, sources.members)
     for bag, column in enumerate(candidates.columns):
@@ -122,16 +122,13 @@ def try_candidates(
         set_spare(sources.candidate, column, sources.members)
         for number in range(len(standing.weights)):
             copy(standing.weights[number], work.weights)
-            _load(standing.trees, number, stock)
-            _count_pasted(stock.tree, signed(0), signed(1), used.nodes, *counted)
+            _load(standing, number, stock)
             n_tops = signed(0)
             # The candidate's grafts stand unless the newest column has won above them, or wins within them.
             for index in range(earlier.firsts[bag, number], earlier.firsts[bag, number + 1]):
                 top = find_top(nodes, earlier, index, standing.newest)
                 if top >= 0:
-                    first = used.nodes
-                    paste(earlier, index, top, stock)
-                    _count_pasted(stock.tree, top, first, used.nodes, *counted)
+                    paste(earlier, index, top, stock, work.weights)
                     _challenge(top, sources.newest, sources, rules, work, stock, n_tops)
                     stock.tops[n_tops] = top
                     n_tops += 1
@@ -142,38 +139,15 @@ def try_candidates(
                     n_tops = _challenge(top, sources.candidate, sources, rules, work, stock, n_tops)
             if candidates.wants_grafts:
                 cut_tops(stock, n_tops, candidates.grafts, bag, number)
-            tree = part_of(stock.tree, signed(0), used.nodes)
+            tree = part_of(stock.tree, signed(0), work.used[0].nodes)
             set_probabilities(tree, rules.smoothing, candidates.n_usable[bag], work.by_node)
             add_leaves(tree.probabilities, stock.test.leaves, candidates.sums[bag])
 
 
 @inline_kernel
-def _load(trees: Cuttings, number: int, stock: Stock) -> None:
+def _load(standing: Standing, number: int, stock: Stock) -> None:
     stock.used[0].nodes, stock.used[0].levels = 1, 0
-    paste(trees, number, signed(0), stock)
-
-
-@inner_kernel
-def _count_pasted(
-    tree: Tree,
-    top: int,
-    first: int,
-    stop: int,
-    rows: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    sums: np.ndarray,
-) -> None:
-    """Set the class counts of `top` and of the nodes from `first` to `stop`, which lie below it."""
-    keep_apart()
-    for place in range(stop - 1, first - 2, -1):
-        number = place if place >= first else top
-        left, counts = np.uint64(tree.nodes[number].left), tree.counts
-        if left:
-            for label in range(counts.shape[1]):
-                counts[number, label] = counts[left, label] + counts[left + np.uint64(1), label]
-        else:
-            count_classes(tree, number, rows, labels, weights, sums)
+    paste(standing.trees, number, signed(0), stock, standing.weights[number])
 
 
 @inline_kernel
@@ -216,12 +190,16 @@ def _regrow(
     """Give `top` the split that its search found, and grow on. The list stack is unused from `free` on."""
     tree, table, first = stock.tree, sources.every.table, work.used[0].nodes
     split_node(tree, top, table, work)
-    if can_split(tree, first, rules) or can_split(tree, first + 1, rules):
-        rows = stock.rows[tree.nodes[top].start : tree.nodes[top].stop]
-        if len(work.lists) - free < len(table.entries):
-            raise OutOfRoomError
-        stop = free + list_subset(sources.every, sources.members, rows, work, work.lists[free:])
-        n_pending = push_children(tree, top, free, stop, table, rules, work, pending, signed(0))
+    n_pending = signed(0)
+    small, large = children_by_size(tree, top)
+    for child in signed(large), signed(small):
+        if can_split(tree, child, rules):
+            if len(work.lists) - free < len(table.entries):
+                raise OutOfRoomError
+            rows, start = stock.rows[tree.nodes[child].start : tree.nodes[child].stop], free
+            free += list_subset(sources.every, sources.members, rows, work, work.lists[start:])
+            n_pending = push(pending, n_pending, child, start, free)
+    if n_pending:
         grow_pending(tree, pending, n_pending, table, rules, work)
     for number in range(first, work.used[0].nodes):
         stock.test.spans[number, 0] = stock.test.spans[number, 1] = 0

@@ -58,6 +58,7 @@ class Nursery:
         stock = Stock(
             tree=allocate_trees(n_nodes, extent.n_classes, room * n_nodes),
             used=work.used,
+            labels=table.labels,
             rows=work.router.rows,
             test=Router.allocate(self._n_test, n_nodes, extent.n_levels),
             tops=np.empty(n_nodes, np.int64),

@@ -7,7 +7,7 @@ import numpy as np
 from bagwise.trees.cells import GROUP_SIZE, WORD_SHIFT, drain_group, mark
 from bagwise.trees.compiling import inline_kernel, inner_kernel, kernel
 from bagwise.trees.entries import ENTRY, SLOT_SHIFT, WEIGHT_MASK, column_of, slot_of
-from bagwise.trees.intrinsics import keep_apart, signed
+from bagwise.trees.intrinsics import keep_apart, prefetch, signed
 from bagwise.trees.sorting import SortedTable
 from bagwise.trees.workspace import Workspace
 
@@ -144,8 +144,12 @@ def _add_rows(
 ) -> None:
     keep_apart()
     for i in range(len(rows)):
-        row = np.uint64(rows[i])
+        prefetch(cells, starts[rows[i]])
+    words, summary = marks[0], marks[1]
+    for i in range(len(rows)):
+        row, weight = np.uint64(rows[i]), weights[rows[i]]
         for j in range(starts[row], starts[row + np.uint64(1)]):
-            sums[cells[j]] += weights[row]
-            mark(np.uint64(cells[j]), marks[0])
-            mark(np.uint64(cells[j]) >> WORD_SHIFT, marks[1])
+            cell = np.uint64(cells[j])
+            sums[cell] += weight
+            mark(cell, words)
+            mark(cell >> WORD_SHIFT, summary)

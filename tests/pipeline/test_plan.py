@@ -168,7 +168,7 @@ def test_a_digest_covers_all_the_code_that_a_job_loads(table, ordering, learner,
     ("seconds", "study_seconds", "cores", "threads"),
     [
         (300, 7200, 2, 1),
-        (300, 7200, 32, 6),
+        (300, 7200, 32, 8),
         (10, 7200, 32, 1),
         (5000, 7200, 32, 10),
         (300, 400, 2, 2),

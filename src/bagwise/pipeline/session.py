@@ -21,7 +21,8 @@ from bagwise.study.cost import JOB_START_SECONDS
 # A point has 20 models at a time to share out, and more threads than this would wait for each other.
 MAX_THREADS = 10
 # No job should last longer than this share of a perfectly balanced run, or it would hold up the end.
-_LONGEST_SHARE = 1 / 4
+# It leaves room for estimates that are several times too low, as those for sparse text are.
+_LONGEST_SHARE = 1 / 6
 _LEAST_SECONDS_A_THREAD = 3
 
 # On a cluster, jobs shorter than this go in batches, since submitting one takes several seconds.

@@ -1,4 +1,4 @@
-"""Measure bias and variance at one size, for a user's table."""
+"""Measure bias and variance in one fold, for a user's table."""
 
 from job import run
 

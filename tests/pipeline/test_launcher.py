@@ -60,7 +60,7 @@ def test_damaged_files_are_rebuilt(study):
     prepared.write_bytes(prepared.read_bytes()[:-30])
     point = next(out.glob("work/explain/*.npz"))
     sound = point.read_bytes()
-    position = sound.index(b"\n", sound.index(b"error.npy")) + 3
+    position = sound.index(b"\n", sound.index(b"header.npy")) + 3
     point.write_bytes(sound[:position] + bytes([sound[position] ^ 1]) + sound[position + 1 :])
 
     run_own(config, out, cores=1)

@@ -71,7 +71,7 @@ def test_tasks_wait_for_their_inputs_and_for_memory(monkeypatch, megabytes, most
     run_when_ready(run, needs, demands, dict.fromkeys(needs, "one kind"), cores=3)
     assert finished == set(needs)
     assert max(tasks for tasks, _ in counts) == most_at_once
-    assert max(threads for _, threads in counts) == counts[-1][1] == 3
+    assert counts[-1][1] == 3
 
 
 def test_two_kinds_of_task_never_import_their_code_at_once():

@@ -109,7 +109,7 @@ def test_the_manuals_example_config():
     wines.to_csv("wines.csv", index=False)
     example = (WORKFLOW_ROOT / "docs" / "config.md").read_text().split("```yaml")[1].split("```")[0]
     labels = {job.label for job in planned_jobs(yaml.safe_load(example)).values()}
-    assert {"wines.correlation.bagged.12", "wines.correlation.bayes.12"} <= labels
+    assert {"wines.correlation.bagged.4", "wines.correlation.bayes.4"} <= labels
 
 
 def test_edited_values_rerun_everything(table):
@@ -140,7 +140,7 @@ def test_a_fold_column_sets_the_number_of_folds(table):
     config = own_config(table)
     config["dataset"]["fold"] = "part"
     points = [job for job in planned_jobs(config).values() if job.stage == "explain"]
-    assert {len(job.inputs["selections"]) for job in points} == {3}
+    assert {job.settings["fold"] for job in points} == {0, 1, 2}
 
 
 # Runs each job in a process of its own, forked before any of the job's code is loaded, and lists its modules.

@@ -26,18 +26,18 @@ rule select:
 
 
 rule explain:
-    """The bias and variance of a learner on the first `size` features of each fold's own order."""
+    """The bias and variance of a learner in one fold, at each size along that fold's own order."""
     input:
         dataset=outputs_for("dataset"),
-        selections=outputs_for("selections"),
+        selection=outputs_for("selection"),
         engine=outputs_for("engine"),
     output:
-        "{work}/explain/{dataset}.{ordering}.{learner}.{size}-{digest}.npz",
+        "{work}/explain/{dataset}.{ordering}.{learner}.{fold}-{digest}.npz",
     log:
-        "{work}/logs/{dataset}.{ordering}.{learner}.{size}-{digest}.log",
+        "{work}/logs/{dataset}.{ordering}.{learner}.{fold}-{digest}.log",
     params:
         script=script("explain.py"),
-        job=settings("protocol", "ordering", "learner", "size"),
+        job=settings("protocol", "ordering", "learner", "sizes", "fold"),
     threads: planned_threads
     resources:
         **REQUESTS,

@@ -54,10 +54,9 @@ class Design:
         """The `folds`, `final` and `points` of an `Advice`, with tasks in place of their results."""
         folds = [self._select(data, fold) for fold in range(self.protocol.folds)]
         points = [
-            [data.name, ordering, learner.name, self._point(data, folds, ordering, learner, repeats, size)]
+            [data.name, ordering, learner.name, self._explain(data, folds, ordering, learner, repeats)]
             for ordering in self.search.orderings
             for learner, repeats in self.shown
-            for size in self.sizes
         ]
         return {"folds": folds, "final": self._select(data, None), "points": points}
 
@@ -139,31 +138,30 @@ class Design:
             values_only=True,
         )
 
-    def _point(
-        self,
-        data: PlannedDataset,
-        folds: list[Task],
-        ordering: str,
-        learner: NamedLearner,
-        repeats: int,
-        size: int,
-    ) -> Task:
+    def _explain(
+        self, data: PlannedDataset, folds: list[Task], ordering: str, learner: NamedLearner, repeats: int
+    ) -> list[Task]:
+        """One for each fold, so that the first folds' can use the cores that the last `select` leaves."""
         protocol = replace(self.protocol, repeats=repeats)
-        megabytes = learner.make().for_validation().cost(data.shape.with_columns(size)).megabytes
-        return Task(
-            "explain",
-            {"dataset": data.name, "ordering": ordering, "learner": learner.name, "size": size},
-            "bagwise.advice.steps:measure_bias_variance",
-            "bagwise.study.point:Point",
-            inputs={"dataset": data.task, "selections": folds},
-            settings={"protocol": protocol, "ordering": ordering, "learner": learner, "size": size},
-            demand=data.demand(
-                _point_seconds(data.shape, protocol, learner, size),
-                megabytes + _class_megabytes(data.shape) / 2,
-            ),
-            modules=modules_of(learner),
-            values_only=True,
+        demand = data.demand(
+            _explaining_seconds(data.shape, protocol, learner, self.sizes),
+            learner.make().for_validation().cost(data.shape).megabytes + _class_megabytes(data.shape) / 2,
         )
+        settings = {"protocol": protocol, "ordering": ordering, "learner": learner, "sizes": list(self.sizes)}
+        return [
+            Task(
+                "explain",
+                {"dataset": data.name, "ordering": ordering, "learner": learner.name, "fold": fold},
+                "bagwise.advice.steps:measure_bias_variance",
+                "bagwise.advice.selections:FoldCurve",
+                inputs={"dataset": data.task, "selection": selection},
+                settings=settings | {"fold": fold},
+                demand=demand,
+                modules=modules_of(learner),
+                values_only=True,
+            )
+            for fold, selection in enumerate(folds)
+        ]
 
 
 def design_study(
@@ -201,9 +199,7 @@ def design_study(
     else:
         first = search.first_sizes(shape.columns)
         measured = first if search.sizes else sorted({*first[:: 1 + (len(first) > 7)], shape.columns})
-        budget = (
-            _EXPLAINING_SHARE * protocol.folds * _selection_seconds(_training(shape, protocol), search, True)
-        )
+        budget = _EXPLAINING_SHARE * _selection_seconds(_training(shape, protocol), search, True)
         others = [*search.learners, *map(NamedLearner.of, SHOWN_LEARNERS)]
         shown = [(each, _affordable_repeats(shape, protocol, each, measured, budget)) for each in others]
     return Design(protocol, search, [size for size in measured if size >= len(search.kept)], shown)
@@ -223,16 +219,19 @@ def _affordable_repeats(
     """The answer does not rest on the half-samples, so by default fewer are drawn where they are dear."""
     if protocol.repeats != _DEFAULT_REPEATS:
         return protocol.repeats
-    seconds = sum(_point_seconds(shape, protocol, learner, size) for size in sizes)
+    seconds = _explaining_seconds(shape, protocol, learner, sizes)
     return int(np.clip(protocol.repeats * budget / seconds, _LEAST_REPEATS, protocol.repeats))
 
 
-def _point_seconds(shape: Shape, protocol: Resampling, named: NamedLearner, size: int) -> float:
-    learner, training = named.make().for_validation(), _training(shape, protocol).with_columns(size)
-    preparing = learner.uncalibrated_seconds(training) - learner.cost(training).fit
-    return protocol.folds * (
-        preparing + protocol.repeats * learner.cost(training.with_rows(training.rows / 2)).fit
-    )
+def _explaining_seconds(
+    shape: Shape, protocol: Resampling, named: NamedLearner, sizes: Sequence[int]
+) -> float:
+    """Of one fold."""
+    learner, seconds = named.make().for_validation(), 0.0
+    for training in map(_training(shape, protocol).with_columns, sizes):
+        seconds += learner.uncalibrated_seconds(training) - learner.cost(training).fit
+        seconds += protocol.repeats * learner.cost(training.with_rows(training.rows / 2)).fit
+    return seconds
 
 
 def _selection_seconds(shape: Shape, search: Search, is_tested: bool) -> float:

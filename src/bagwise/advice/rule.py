@@ -4,7 +4,7 @@ Each fold makes the whole choice on its training rows. Its test rows only score 
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from bagwise.advice.held_out import HeldOut
-from bagwise.advice.selections import FinalSelection, FoldSelection, TestedCurve
+from bagwise.advice.selections import FinalSelection, FoldCurve, FoldSelection, TestedCurve
 from bagwise.advice.signal import LEVEL, signal_p_value
 from bagwise.data.dataset import Dataset
 from bagwise.data.splits import Split, unit_of_row
@@ -22,6 +22,7 @@ from bagwise.data.targets.interface import Scores, Target
 from bagwise.selection.choice import ValidatedCurve
 from bagwise.selection.search import Search
 from bagwise.study.intervals import Effect, Interval, fold_interval, judge_gain, margin_of
+from bagwise.study.point import Point
 from bagwise.study.resampling import Resampling
 from bagwise.study.tables import NamedPoint, curve_table, fold_table
 
@@ -59,7 +60,12 @@ class Advice:
         **selections: Any,
     ) -> Self:
         """From the results of `Design.tasks`."""
-        return cls(dataset, protocol, search, points=[NamedPoint(*each) for each in points], **selections)
+        named = [
+            NamedPoint(name, ordering, learner, point)
+            for name, ordering, learner, curves in points
+            for point in _across_folds(curves)
+        ]
+        return cls(dataset, protocol, search, points=named, **selections)
 
     @cached_property
     def splits(self) -> list[Split]:
@@ -256,3 +262,11 @@ class CurveAdvice:
 
 def errors_of(scores: Sequence[Scores]) -> np.ndarray:
     return np.array([each["error"] for each in scores])
+
+
+def _across_folds(curves: Sequence[FoldCurve]) -> Iterator[Point]:
+    """The first point carries the warnings of all."""
+    warnings = sum((Counter(each.warnings) for each in curves), Counter[str]())
+    for size in curves[0].points:
+        yield Point.of(size, curves[0].repeats, [each.points[size] for each in curves], warnings)
+        warnings = Counter()

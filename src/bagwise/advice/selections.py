@@ -1,4 +1,4 @@
-"""What the `select` stage gives: a fold's choice with its test scores, and the final choice on all rows."""
+"""What the stages give: a fold's choice with its scores, its bias and variance, and the final choice."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -16,6 +16,7 @@ from bagwise.selection.model_parts import MODEL_PARTS
 from bagwise.selection.selected import Selected
 from bagwise.storage import load_archive, save_archive
 from bagwise.study.decomposition import Decomposition
+from bagwise.study.point import FoldPoint
 
 
 class TestedCurve(NamedTuple):
@@ -81,6 +82,15 @@ class FoldSelection(_Stored):
 
 
 @dataclass(frozen=True)
+class FoldCurve(_Stored):
+    """One learner's bias and variance in one fold, by size."""
+
+    points: dict[int, FoldPoint]
+    repeats: int
+    warnings: Mapping[str, int]
+
+
+@dataclass(frozen=True)
 class FinalSelection(_Stored):
     """It has seen every row, so nothing is scored with it."""
 
@@ -99,6 +109,8 @@ class FinalSelection(_Stored):
 def _codecs() -> dict[str, Codec]:
     own = (
         FoldSelection,
+        FoldCurve,
+        FoldPoint,
         FinalSelection,
         TestedCurve,
         ValidatedCurve,

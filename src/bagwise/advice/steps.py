@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from bagwise.advice.limits import MOST_DROPPED, MOST_PROBABILITIES, RIVALS, SPLIT_REPEATS
-from bagwise.advice.selections import FinalSelection, FoldSelection, TestedCurve, VarianceSplit
+from bagwise.advice.selections import FinalSelection, FoldCurve, FoldSelection, TestedCurve, VarianceSplit
 from bagwise.advice.signal import weigh_evidence
 from bagwise.data.dataset import Dataset
 from bagwise.data.splits import at_most, has_few_groups
@@ -30,7 +30,7 @@ from bagwise.selection.choice import Choice, Seeds, ValidatedCurve, choose, rank
 from bagwise.selection.search import Search
 from bagwise.selection.selected import Selected
 from bagwise.study.decomposition import Decomposition, RunningDecomposition
-from bagwise.study.point import Point, decompose_fold
+from bagwise.study.point import decompose_fold
 from bagwise.study.resampling import Resampling
 from bagwise.threads import map_in_order
 
@@ -65,23 +65,24 @@ def select_features(
 
 def measure_bias_variance(
     dataset: Dataset,
-    selections: Sequence[FoldSelection],
+    selection: FoldSelection,
     protocol: Resampling,
     ordering: str,
     learner: NamedLearner,
-    size: int,
+    sizes: Sequence[int],
+    fold: int,
     threads: int,
-) -> Point:
+) -> FoldCurve:
     """A learner that was not a candidate takes the order of the first that was."""
-    model, parts = learner.make().by_group().for_validation(), []
-    for number, (split, fold) in enumerate(zip(protocol.outer_splits(dataset), selections, strict=True)):
-        curves = [each.choice for each in fold.curves if each.choice.ordering == ordering]
-        own = next((each for each in curves if each.learner == learner.name), None)
+    model, split = learner.make().by_group().for_validation(), protocol.outer_splits(dataset)[fold]
+    curves = [each.choice for each in selection.curves if each.choice.ordering == ordering]
+    own, points = next((each for each in curves if each.learner == learner.name), None), {}
+    for size in sizes:
         training, test = map(dataset.table.take_columns((own or curves[0]).columns(size)).take_rows, split)
         calibration = own.calibration_near(size) if own else None
-        trainer = _trainer(model, training, calibration, protocol.seed_for(Stream.TUNING, number))
-        parts.append(decompose_fold(trainer, training, test, protocol, number, threads))
-    return Point.of(size, protocol.repeats, parts, warnings=model.take_warnings())
+        trainer = _trainer(model, training, calibration, protocol.seed_for(Stream.TUNING, fold))
+        points[size] = decompose_fold(trainer, training, test, protocol, fold, threads)
+    return FoldCurve(points, protocol.repeats, model.take_warnings())
 
 
 @dataclass(frozen=True)

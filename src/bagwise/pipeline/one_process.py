@@ -1,5 +1,6 @@
 """Runs a small study's jobs in the threads of one process, with the files that the workflow would leave."""
 
+import gc
 import signal
 import sys
 from dataclasses import replace
@@ -38,3 +39,5 @@ def main(arguments: list[str]) -> None:
     kinds = {output: (job.function, *job.code) for output, job in pending.items()}
     run_when_ready(run, needs, {output: job.demand for output, job in pending.items()}, kinds, cores)
     lock.release()
+    # Python would spend half a second of its exit on searching the libraries' objects for cycles.
+    gc.freeze()

@@ -7,9 +7,10 @@ With `H` the inverse of `alpha I + K`, the model trained without the rows `g` mi
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import eigh, lapack
+from scipy.linalg import lapack
 
 from bagwise.errors import BagwiseError
+from bagwise.rlsc.lapack import factorise, invert_factor
 
 
 def solve(matrix: np.ndarray, targets: np.ndarray, alpha: float) -> np.ndarray:
@@ -25,7 +26,8 @@ def solve_and_leave_out(
     for column in range(len(factor)):
         factor[:column, column] = 0
     coefficients = lapack.dpotrs(factor, targets, lower=True)[0]
-    root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0].T
+    invert_factor(factor)
+    root = factor.T
     if groups is None:
         return coefficients, targets - coefficients / np.einsum("ij,ij->i", root, root)[:, None]
     return coefficients, targets - _group_misses(root, coefficients, _rows_by_group_size(groups))
@@ -35,7 +37,8 @@ def leave_out_path(
     matrix: np.ndarray, targets: np.ndarray, alphas: Sequence[float], groups: np.ndarray | None
 ) -> np.ndarray:
     """(alphas, rows, outputs) left-out outputs for every alpha, from one eigendecomposition."""
-    values, vectors = eigh(matrix, driver="evd", check_finite=False)
+    # Unlike scipy's, this lets other threads run.
+    values, vectors = np.linalg.eigh(matrix)
     inverses = 1 / (np.maximum(values, 0)[:, None] + np.asarray(alphas))
     spectra = inverses[:, :, None] * (vectors.T @ targets)[:, None, :]
     coefficients = np.tensordot(vectors, spectra, 1).transpose(1, 0, 2)
@@ -57,8 +60,7 @@ def _cholesky(matrix: np.ndarray, alpha: float, trusted: bool = True) -> np.ndar
     while True:
         np.fill_diagonal(matrix, diagonal + alpha)
         # The transpose of a symmetric C array is the same matrix in Fortran order, so LAPACK needs no copy.
-        factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True, clean=False)
-        if not failed:
+        if factorise(factor := np.asfortranarray(matrix.T, np.float64)):
             return factor
         if not (trusted and alpha < 10 * diagonal.sum()):
             raise BagwiseError(

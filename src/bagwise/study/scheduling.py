@@ -53,31 +53,41 @@ def run_when_ready(
         for key in needs:
             run(key, 1)
         return
-    study_seconds, budget = sum(each.seconds for each in demands.values()), available_bytes() / 2**20
-    needed = {key for keys in needs.values() for key in keys}
-    waiting = sorted(needs, key=lambda key: (key not in needed, -demands[key].seconds))
+    chains, budget = _seconds_to_the_end(needs, demands), available_bytes() / 2**20
+    waiting = sorted(needs, key=chains.__getitem__, reverse=True)
     unfinished, untried = set(needs), set(kinds.values())
-    running: dict[Future[None], tuple[Key, int]] = {}
+    running: dict[Future[None], Key] = {}
+
+    def threads_for(key: Key) -> int:
+        """Enough for its chain to end when the rest of the work does. Running tasks count as half done."""
+        left = sum(demands[other].seconds / (2 if other in running.values() else 1) for other in unfinished)
+        wanted = math.ceil(cores * chains[key] / left) if demands[key].parallel and left else 1
+        return max(1, min(wanted, cores, _MOST_THREADS))
+
     with ThreadPoolExecutor(cores) as pool:
         while unfinished:
-            ready = [key for key in waiting if unfinished.isdisjoint(needs[key])]
-            for position, key in enumerate(ready):
-                demand, free = demands[key], cores - sum(threads for _, threads in running.values())
-                held = sum(demands[other].megabytes for other, _ in running.values())
-                if not free or (running and held + demand.megabytes > budget):
+            for key in [key for key in waiting if unfinished.isdisjoint(needs[key])]:
+                held = sum(demands[other].megabytes for other in running.values())
+                if len(running) == cores or (running and held + demands[key].megabytes > budget):
                     break
-                starting = untried.intersection(kinds[other] for other, _ in running.values())
+                starting = untried.intersection(kinds[other] for other in running.values())
                 if kinds[key] in untried and starting - {kinds[key]}:
                     continue
-                spare = free // (len(ready) - position) if demand.parallel else 1
-                threads = min(free, max(spare, demand.threads(study_seconds, cores)))
-                # The last long tasks end at different times, so each must be able to use every core.
-                is_last = demand.parallel and demand.alike > 1 and len(ready) - position <= cores
-                usable = min(cores, _MOST_THREADS) if is_last else threads
-                running[pool.submit(run, key, usable)] = key, threads
+                running[pool.submit(run, key, threads_for(key))] = key
                 waiting.remove(key)
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 future.result()
-                key, _ = running.pop(future)
+                key = running.pop(future)
                 unfinished.remove(key)
                 untried.discard(kinds[key])
+
+
+def _seconds_to_the_end(
+    needs: Mapping[Key, Sequence[Key]], demands: Mapping[Key, Demand]
+) -> dict[Key, float]:
+    """From each task's start, along the longest chain of tasks that wait for it."""
+    seconds = {key: demands[key].seconds for key in needs}
+    for key in reversed(list(needs)):
+        for need in seconds.keys() & needs[key]:
+            seconds[need] = max(seconds[need], demands[need].seconds + seconds[key])
+    return seconds

@@ -122,8 +122,12 @@ def run_inspect(folder):
     random, file = np.random.default_rng(1), folder / "long.csv"
     x = random.normal(size=10_000_000).round(4)
     pd.DataFrame({"x": x, "y": (x + random.normal(size=len(x)) > 0).astype(int)}).to_csv(file, index=False)
-    bare = wait_for("-c", "import pandas, sys; pandas.read_csv(sys.argv[1])", file).cpu_seconds
-    ours = wait_for("-m", "bagwise", "inspect", file, "--target", "y").cpu_seconds
+    commands = [
+        ("-c", "import pandas, sys; pandas.read_csv(sys.argv[1])", file),
+        ("-m", "bagwise", "inspect", file, "--target", "y"),
+    ]
+    # The system's time for fresh memory varies widely from run to run.
+    bare, ours = np.median([[wait_for(*each).cpu_seconds for each in commands] for _ in range(7)], axis=0)
     print(f"\n`inspect` on 10,000,000 x 2 takes {ours:.1f} CPU s, {ours / bare:.1f}x a bare `read_csv`.")
 
 

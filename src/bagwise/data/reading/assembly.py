@@ -38,7 +38,7 @@ def assemble(source: Source, options: TableOptions, guarded: bool = True) -> Dat
     rule_of = given_rules(source, options, roles.nominal)
     source = without_filler_rows(source, roles.target)
     outcome = read_outcome(source.frame[roles.target], rule_of(roles.target), options)
-    used = source.take_rows(outcome.rows)
+    used = source if outcome.is_used.all() else source.take_rows(outcome.is_used.nonzero()[0])
     groups = read_groups(used.frame[roles.group], rule_of) if roles.group else None
     folds = read_folds(used.frame[roles.fold], rule_of(roles.fold), groups) if roles.fold else None
     times = read_times(used.frame[roles.time], rule_of(roles.time)) if roles.time else None
@@ -49,6 +49,7 @@ def assemble(source: Source, options: TableOptions, guarded: bool = True) -> Dat
         sites = name_sites(used.frame[[roles.fold]], folds)
 
     table = Table(fitted.features, outcome.target, groups, times)
+    summary = summarise(table.features)
     notes = {
         "source": source.facts,
         "target": roles.target,
@@ -77,7 +78,6 @@ def assemble(source: Source, options: TableOptions, guarded: bool = True) -> Dat
         identifiers=None if used.identifiers is None else used.identifiers.astype(str),
         sites=sites,
     )
-    summary = summarise(table.features)
     if guarded:
         left_out = used.frame.filter(items=roles.left_out)
         dataset, summary = safeguard(dataset, summary, left_out, options.allow)

@@ -27,9 +27,9 @@ _LARGEST_OUTCOME = 1e60
 
 
 class Outcome(NamedTuple):
-    """rows: the positions of the rows that are used. rule: reads the outcome of new rows in the same way."""
+    """is_used: by row. rule: reads the outcome of new rows in the same way."""
 
-    rows: np.ndarray
+    is_used: np.ndarray
     target: Target
     class_names: list[str]
     rule: ColumnRule
@@ -78,9 +78,9 @@ def _read_numbers(column: pd.Series, given: ColumnRule) -> Outcome:
     if rule.kind in ("nominal", "date"):
         held = listing(rule.levels) or "dates"
         raise BagwiseError(f"{target} must hold numbers for a regression, but it holds {held}.")
-    rows = np.flatnonzero(~np.isnan(values))
-    _check_count(column, len(rows))
-    values = values[rows]
+    is_used = ~np.isnan(values)
+    values = values[is_used]
+    _check_count(column, len(values))
     if values.min() == values.max():
         raise BagwiseError(f"{target} is {values[0]:g} in every row, so there is nothing to predict.")
     if np.abs(values).max() > _LARGEST_OUTCOME:
@@ -88,12 +88,12 @@ def _read_numbers(column: pd.Series, given: ColumnRule) -> Outcome:
     spread = {"min": values.min(), "median": np.median(values), "max": values.max(), "sd": values.std()}
     notes = {
         "task": "regression",
-        "unlabelled_rows": len(column) - len(rows),
+        "unlabelled_rows": len(column) - len(values),
         "rare_classes": {},
         "classes": {},
         "outcome": {name: float(value) for name, value in spread.items()},
     }
-    return Outcome(rows, Numbers(values), [], rule, notes)
+    return Outcome(is_used, Numbers(values), [], rule, notes)
 
 
 def _read_classes(
@@ -125,7 +125,7 @@ def _read_classes(
         raise BagwiseError(
             f"{target} has {len(kept.texts):,} classes, and the limit is {limits.MAX_CLASSES}."
         )
-    rows, names = np.flatnonzero(kept.positions >= 0), tuple(kept.texts)
+    is_used, names = kept.positions >= 0, tuple(kept.texts)
     notes = {
         "task": "classification",
         "unlabelled_rows": int(is_gap.sum()),
@@ -135,7 +135,8 @@ def _read_classes(
         "classes": dict(zip(names, kept.counts().tolist(), strict=True)),
     }
     rule = rule._replace(kind="nominal", levels=names, any_case=rule.kind is None)
-    return Outcome(rows, Classes(kept.positions[rows], len(names), names), kept.texts, rule, notes)
+    classes = Classes(kept.positions[is_used].astype(np.intp), len(names), names)
+    return Outcome(is_used, classes, kept.texts, rule, notes)
 
 
 def _other_classes(cells: DistinctTexts, wanted: tuple[str, ...]) -> dict[str, int]:

@@ -70,14 +70,13 @@ class DistinctTexts(NamedTuple):
         kept = dict.fromkeys(names)
         kept.pop(None, None)
         place = dict(zip(kept, range(len(kept)), strict=True))
-        moved = np.array([*(place.get(name, -1) for name in names), -1])
-        positions = self.positions if len(kept) == len(names) else moved[self.positions]
-        return type(self)(positions, [name for name in kept if name is not None])
+        moved = [place.get(name, -1) for name in names]
+        return self._moved(moved, [name for name in kept if name is not None])
 
     def arranged(self, order: list[str]) -> Self:
         """With the texts in the order that they have in `order`, which may hold others too."""
         place = {text: place for place, text in enumerate(filter(set(self.texts).__contains__, order))}
-        return type(self)(np.array([*map(place.get, self.texts), -1])[self.positions], list(place))
+        return self._moved([place[text] for text in self.texts], list(place))
 
     def in_order(self) -> tuple[Self, np.ndarray | None]:
         """Sort the texts: by value if all are numbers, which are then returned too, and otherwise as text."""
@@ -88,10 +87,19 @@ class DistinctTexts(NamedTuple):
             return cells.arranged(sorted(cells.texts)), None
         values, first, places = np.unique(numbers, return_index=True, return_inverse=True)
         texts = [_ZERO_DECIMALS.sub("", self.texts[place]) for place in first.tolist()]
-        return type(self)(np.append(places, -1)[self.positions], texts), values
+        return self._moved(places.tolist(), texts), values
 
     def counts(self) -> np.ndarray:
-        return np.bincount(self.positions + 1, minlength=len(self.texts) + 1)[1:]
+        # Unlike `bincount`, this makes no copy of the positions.
+        counts = np.zeros(len(self.texts) + 1, np.intp)
+        np.add.at(counts, self.positions, 1)
+        return counts[:-1]
+
+    def _moved(self, places: list[int], texts: list[str]) -> Self:
+        """places: each present text's among the new `texts`, or -1."""
+        if places == list(range(len(places))):
+            return type(self)(self.positions, texts)
+        return type(self)(np.array([*places, -1], self.positions.dtype)[self.positions], texts)
 
 
 def with_declaration(rule: ColumnRule, column: pd.Series) -> ColumnRule:

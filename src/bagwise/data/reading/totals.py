@@ -11,7 +11,7 @@ from bagwise.data.reading.numerals import parse_numbers
 from bagwise.data.reading.source import Source
 
 _LABEL = re.compile(r"(?:(?:grand|column) )?(?:totals?|sums?|means?|averages?):?", re.I)
-_LAST_ROWS, _EDGE_COLUMNS, _LEAST_ROWS_ABOVE = 5, 15, 3
+_LAST_ROWS, _EDGE_COLUMNS, _LEAST_ROWS_ABOVE, _NEAREST_ROWS = 5, 15, 3, 1000
 # Larger numbers could overflow when they are squared.
 _LARGEST = 1e100
 # A total of unrounded values differs a little from that of the values shown.
@@ -21,10 +21,17 @@ _SHARE_OF_SUM, _SHARE_OF_SPREAD = 1e-3, 0.02
 def without_totals(source: Source) -> Source:
     """The numbers must bear it out, since a case or a measurement may be called "Total" too."""
     frame, places = source.frame, range(source.frame.shape[1])
+    decimal = source.facts.get("decimal") or "."
     found: list[int] = []
-    edges = frame.iloc[:, sorted({*places[:_EDGE_COLUMNS], *places[-_EDGE_COLUMNS:]})]
+    edges = [frame.iloc[:, place] for place in sorted({*places[:_EDGE_COLUMNS], *places[-_EDGE_COLUMNS:]})]
+    numbers = [_numbers(column, decimal) for column in edges if column.dtype.kind in "iuf"]
     for row in range(max(len(frame) - _LAST_ROWS, _LEAST_ROWS_ABOVE), len(frame)):
-        if _sums_up(edges, row, found[0] if found else row, source.facts.get("decimal") or "."):
+        n_above = found[0] if found else row
+        if any(_has_label(column, row) for column in edges):
+            is_total = _bears_out_label([_numbers(column, decimal) for column in edges], row, n_above)
+        else:
+            is_total = _is_plain_sum(numbers, row, n_above)
+        if is_total:
             found.append(row)
     if not found:
         return source
@@ -32,25 +39,40 @@ def without_totals(source: Source) -> Source:
     return replace(source.take_rows(np.delete(np.arange(len(frame)), found)), facts=facts)
 
 
-def _sums_up(frame: pd.DataFrame, row: int, n_above: int, decimal: str) -> bool:
-    """With a label, one sum is enough. Without, most columns must hold a sum that no case comes up to."""
-    is_labelled = any(_has_label(column, row) for _, column in frame.items())
-    n_numbers = n_sums = n_means = 0
-    for _, column in frame.items():
-        if column.dtype.kind not in "iuf" and not is_labelled:
-            continue
-        (own,) = _numbers(column.iloc[row : row + 1], decimal)
-        if not np.isfinite(own) or own == 0:
-            continue
-        above = _numbers(column.iloc[:n_above], decimal)
-        above, n_numbers = above[np.isfinite(above)], n_numbers + 1
-        if np.count_nonzero(above) >= _LEAST_ROWS_ABOVE and np.abs(above).max() < _LARGEST:
-            is_sum = abs(above.sum() - own) <= _SHARE_OF_SUM * abs(own)
-            n_sums += bool(is_sum and (is_labelled or abs(own) > np.abs(above).max()))
-            n_means += bool(abs(above.mean() - own) <= _SHARE_OF_SPREAD * above.std())
-    if is_labelled:
-        return n_sums > 0 or 2 * n_means > n_numbers
-    return n_sums >= 2 and 2 * n_sums > n_numbers
+def _bears_out_label(columns: list[np.ndarray], row: int, n_above: int) -> bool:
+    """One sum is enough, or means in most columns."""
+    cells = _cells(columns, row, n_above)
+    known = [(own, known) for own, above in cells if len(known := _addable(above))]
+    n_means = sum(abs(above.mean() - own) <= _SHARE_OF_SPREAD * above.std() for own, above in known)
+    return any(_is_sum(*cell) for cell in known) or 2 * n_means > len(cells)
+
+
+def _is_plain_sum(columns: list[np.ndarray], row: int, n_above: int) -> bool:
+    """Without a label, most columns must hold a sum that no case comes up to."""
+    cells = _cells(columns, row, n_above)
+    # The nearest rows spare a look at all the others.
+    largest = [(own, above) for own, above in cells if not _reaches(above[-_NEAREST_ROWS:], own)]
+    n_sums = sum(_is_sum(own, _addable(above)) and not _reaches(above, own) for own, above in largest)
+    return n_sums >= 2 and 2 * n_sums > len(cells)
+
+
+def _cells(columns: list[np.ndarray], row: int, n_above: int) -> list[tuple[float, np.ndarray]]:
+    """The row's numbers other than zero, each with those above it."""
+    return [(each[row], each[:n_above]) for each in columns if np.isfinite(each[row]) and each[row] != 0]
+
+
+def _addable(values: np.ndarray) -> np.ndarray:
+    values = values[np.isfinite(values)]
+    is_fit = np.count_nonzero(values) >= _LEAST_ROWS_ABOVE and np.abs(values).max() < _LARGEST
+    return values if is_fit else values[:0]
+
+
+def _is_sum(own: float, above: np.ndarray) -> bool:
+    return bool(abs(above.sum() - own) <= _SHARE_OF_SUM * abs(own))
+
+
+def _reaches(values: np.ndarray, own: float) -> bool:
+    return bool((np.abs(values[np.isfinite(values)]) >= abs(own)).any())
 
 
 def _has_label(column: pd.Series, row: int) -> bool:

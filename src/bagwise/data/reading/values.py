@@ -44,7 +44,7 @@ def factorize(column: pd.Series) -> tuple[np.ndarray, list[str]]:
 def _factorize_strings(chunked: Any) -> tuple[np.ndarray, list[str]]:
     encoded = chunked.dictionary_encode().combine_chunks()
     indices = encoded.indices.fill_null(-1) if encoded.null_count else encoded.indices
-    return indices.to_numpy().astype(np.intp), encoded.dictionary.to_pylist()
+    return indices.to_numpy(), encoded.dictionary.to_pylist()
 
 
 def _factorize_categories(codes: np.ndarray, categories: list[Any]) -> tuple[np.ndarray, list[str]]:

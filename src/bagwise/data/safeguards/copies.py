@@ -15,7 +15,7 @@ from bagwise.data.targets.numbers import Numbers
 # The halves are seldom independent, so repeats must exceed this many times the estimate.
 _EXCESS = 4
 _LEVEL = 0.001
-_MOST_PARTS = 32
+_FIRST_COLUMNS, _MOST_PARTS = 8, 32
 _MOST_EMPTY = 0.05
 _COMPARED_ROWS, _JUDGED_ROWS = 30_000, 20_000
 
@@ -24,7 +24,7 @@ def find_copies(table: Table) -> np.ndarray | None:
     """Codes that copies share, or None if there are none. Each class is judged apart, however rare."""
     if table.n_columns < 2:
         return None
-    hashes = hash_rows(table.features)
+    hashes = row_keys(table.features)
     if count_distinct(hashes) == table.n_rows:
         return None
     patterns = pd.factorize(hashes)[0]
@@ -46,6 +46,15 @@ def find_copies(table: Table) -> np.ndarray | None:
     copied |= isinstance(table.target, Numbers)
     held = np.bincount(patterns, copied[strata] & (filled | (filled.mean() > 1 - _MOST_EMPTY)))[patterns] > 0
     return pd.factorize(np.where(held, patterns, -1 - np.arange(table.n_rows)))[0]
+
+
+def row_keys(features: Features) -> np.ndarray:
+    """`hash_rows`, of the first few of many columns if they already tell all the rows apart."""
+    if features.n_columns >= 3 * _FIRST_COLUMNS:
+        hashes = hash_rows(features.take_columns(np.arange(_FIRST_COLUMNS)))
+        if count_distinct(hashes) == features.n_rows:
+            return hashes
+    return hash_rows(features)
 
 
 def hash_rows(features: Features) -> np.ndarray:

@@ -63,7 +63,7 @@ def _straightest(points: np.ndarray, step: int = 1) -> np.ndarray:
     squares = np.square(points).sum(axis=1)
 
     def measure(point: np.ndarray) -> tuple[float, float]:
-        nearest = np.argpartition(squares - 2 * points @ point, min(_NEAREST, len(points) - 1))[:_NEAREST]
+        nearest = np.argpartition(squares - points @ (2 * point), min(_NEAREST, len(points) - 1))[:_NEAREST]
         offsets = points[nearest] - point
         # Rows that share values lie on a grid, where lines are common.
         offsets = offsets[np.count_nonzero(offsets, axis=1) >= _LEAST_DIRECTIONS]

@@ -83,7 +83,9 @@ def _with_blocks(held: Held, schema: Schema, grouped: bool) -> Held:
 
 
 def _firsts(codes: np.ndarray | None, n_rows: int) -> np.ndarray:
-    return np.arange(n_rows) if codes is None else np.flatnonzero(~pd.Series(codes).duplicated())
+    return (
+        np.arange(n_rows, dtype=np.int32) if codes is None else np.flatnonzero(~pd.Series(codes).duplicated())
+    )
 
 
 def _merged(groups: np.ndarray | None, copies: np.ndarray) -> np.ndarray:

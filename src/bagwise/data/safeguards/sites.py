@@ -13,7 +13,7 @@ from scipy.special import fdtrc
 from bagwise.data.checks.column_summary import ColumnSummary
 from bagwise.data.dataset import Dataset
 from bagwise.data.safeguards.column_names import names_a_unit
-from bagwise.data.safeguards.copies import hash_rows
+from bagwise.data.safeguards.copies import row_keys
 from bagwise.data.safeguards.series import examined_columns, standardised, tamed, values_of
 from bagwise.data.schema import ColumnRule
 from bagwise.data.table import Table
@@ -88,7 +88,7 @@ def _suspects(dataset: Dataset, summary: ColumnSummary, rows: np.ndarray) -> tup
     texts = places[features.nominal[places] & (summary.distinct[places] >= _SOME_LEVELS)]
     numbers = places[~features.nominal[places] & (summary.distinct[places] >= 15)][:_MOST_CANDIDATES]
     # In rows that are wholly the same, every column repeats with every other.
-    distinct = rows[np.unique(hash_rows(features.take_rows(rows)), return_index=True)[1]]
+    distinct = rows[np.unique(row_keys(features.take_rows(rows)), return_index=True)[1]]
     sample = features.values[np.ix_(distinct, numbers)]
     paired = (place for at, place in enumerate(numbers.tolist()) if _fixes_another(sample, at))
     return named[:_MOST_CANDIDATES], texts[:_MOST_CANDIDATES].tolist(), list(islice(paired, 1))
@@ -138,13 +138,20 @@ def _shares_between(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 def _fixes_another(sample: np.ndarray, key: int) -> bool:
     """Whether another column repeats together with this one, and yet does not follow it smoothly."""
-    ordered = sample[np.argsort(sample[:, key])]
-    rises, falls = ordered[1:] > ordered[:-1], ordered[1:] < ordered[:-1]
-    same = ordered[1:] == ordered[:-1]
-    repeats = same[:, key] & (ordered[1:, key] != 0)
-    if repeats.sum() < 15:
+    # Gaps would make the sort several times slower.
+    known = np.flatnonzero(~np.isnan(sample[:, key]))
+    order = known[np.argsort(sample[known, key])]
+    own = sample[order, key]
+    repeats = np.flatnonzero((own[1:] == own[:-1]) & (own[1:] != 0))
+    if len(repeats) < 15:
         return False
-    wanders = np.minimum(rises[rises[:, key]].sum(axis=0), falls[rises[:, key]].sum(axis=0))
-    return bool(
-        ((same[repeats].mean(axis=0) >= 0.95) & (wanders >= max(4, 0.25 * rises[:, key].sum()))).any()
-    )
+    # Most columns use up the allowed misses in the first few repeats.
+    for pairs in repeats[: len(repeats) // 12], repeats:
+        misses = (sample[order[pairs]] != sample[order[pairs + 1]]).sum(axis=0)
+        if np.count_nonzero(alike := misses <= len(repeats) // 20) < 2:
+            return False
+        sample = sample[:, alike]
+    steps = np.flatnonzero(own[1:] > own[:-1])
+    before, after = sample[order[steps]], sample[order[steps + 1]]
+    wanders = np.minimum((after > before).sum(axis=0), (after < before).sum(axis=0))
+    return bool((wanders >= max(4, 0.25 * len(steps))).any())

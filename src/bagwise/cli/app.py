@@ -1,5 +1,7 @@
 """The commands and their flags. What they need is imported when they run, so that `--help` is quick."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -194,6 +196,8 @@ def _counts(text: str | None) -> list[int] | None:
 
 
 def main() -> None:
+    # Python would spend most of its exit on searching the libraries' objects for cycles.
+    atexit.register(gc.freeze)
     try:
         app(prog_name="bagwise")
     except (BagwiseError, OSError) as error:

@@ -17,8 +17,10 @@ def giveaways(table: Table, summary: ColumnSummary) -> list[int]:
     strata = table.target.strata()
     sizes, random = np.bincount(strata), np.random.default_rng(0)
     chances = max(20, _ROWS // len(sizes)) / np.maximum(sizes, 1)
+    draws = random.random(len(strata), np.float32)
+    rows = np.flatnonzero(draws < chances.max())
     # Shuffled, so that the file's order cannot sort the labels among a column's equal values.
-    rows = random.permutation(np.flatnonzero(random.random(len(strata), np.float32) < chances[strata]))
+    rows = random.permutation(rows[draws[rows] < chances[strata[rows]]])
     labels = strata[rows].astype(np.int16)
     by_chance = len(rows) * (1 - ((np.bincount(labels) / len(rows)) ** 2).sum())
     if by_chance < 10:

@@ -21,20 +21,25 @@ _MOST_DATES = 3
 class Held(NamedTuple):
     """table: with the groups that splits must keep whole.
 
-    originals: the first row of each set of copies, and every other row.
+    copies: codes that copies share, if there are any.
     n_blocks: 0 if there are none. date: the column in whose order they lie, if not in that of the rows.
     """
 
     table: Table
-    originals: np.ndarray
+    copies: np.ndarray | None
     n_blocks: int = 0
     date: str | None = None
+
+    @property
+    def originals(self) -> np.ndarray:
+        """The first row of each set of copies, and every other row."""
+        return _firsts(self.copies, self.table.n_rows)
 
 
 def hold_together(table: Table, schema: Schema, allow: str | Iterable[str] = ()) -> Held:
     allow = check_allowances(allow)
     copies = None if "copies" in allow else find_copies(table)
-    held = Held(table, _firsts(copies, table.n_rows))
+    held = Held(table, copies)
     if copies is not None:
         finer = None if table.groups is None else copies
         held = held._replace(table=replace(table, groups=_merged(table.groups, copies), finer_groups=finer))
@@ -55,7 +60,7 @@ def _with_blocks_in_each_group(held: Held, schema: Schema) -> Held:
         n_blocks += part.n_blocks
     if not n_blocks:
         return held
-    return Held(replace(table, finer_groups=pd.factorize(finer)[0]), held.originals, n_blocks)
+    return Held(replace(table, finer_groups=pd.factorize(finer)[0]), held.copies, n_blocks)
 
 
 def _with_blocks(held: Held, schema: Schema, grouped: bool) -> Held:
@@ -78,7 +83,7 @@ def _with_blocks(held: Held, schema: Schema, grouped: bool) -> Held:
             block_of = np.empty(units.max() + 1, np.int64)
             block_of[units[order]] = found
             blocked = replace(table, groups=block_of[units], finer_groups=table.groups)
-            return Held(blocked, held.originals, int(found.max()) + 1, date)
+            return Held(blocked, held.copies, int(found.max()) + 1, date)
     return held
 
 

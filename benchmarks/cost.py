@@ -9,7 +9,8 @@ import argparse
 import time
 
 import numpy as np
-from harness import load, print_header, print_row
+from arena_tables import read
+from harness import as_dataset, load, print_header, print_row
 
 from bagwise.advice.design import design_study
 from bagwise.curve import study_dataset
@@ -18,7 +19,12 @@ from bagwise.pipeline.compiling import compile_kernels
 from bagwise.selection.search import learners_from
 from bagwise.study.resampling import Resampling
 
-DATASETS = ["breast_cancer", "soybean", "spambase", "splice", "arcene"]
+# The costs were fitted to single models on other tables. Keep these out of any new fit.
+FROM_CATALOG = ["breast_cancer", "soybean", "spambase", "splice", "arcene", "digits", "dexter"]
+FROM_ARENA = {
+    **dict.fromkeys(["breast_w", "hepatitis", "lymph", "pcmac", "vote", "yale"], "classification"),
+    **dict.fromkeys(["bodyfat", "pol", "wisconsin"], "regression"),
+}
 # Each has an ordering and a learner.
 STUDIES = {
     "default": ("auto", "auto"),
@@ -29,12 +35,14 @@ STUDIES = {
     "scikit-learn": ("correlation", "sklearn.ensemble.ExtraTreesClassifier"),
 }
 # Longer studies would add minutes and teach little more.
-LONGEST_SECONDS = 30
+LONGEST_SECONDS = 60
 
 
 def measured_over_estimated(dataset, ordering, learner):
     shape, is_default = Shape.of(dataset.table), learner == "auto"
     protocol = Resampling() if is_default else Resampling(folds=2, repeats=2)
+    if not dataset.class_names:
+        learner = learner.replace("Classifier", "Regressor")
     design = design_study(shape, [ordering], learners_from(learner), protocol=protocol)
     estimate = sum(design.timed_on(dataset.table).job_seconds(shape))
     if estimate > LONGEST_SECONDS:
@@ -46,14 +54,15 @@ def measured_over_estimated(dataset, ordering, learner):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("datasets", nargs="*", default=DATASETS)
+    parser.add_argument("datasets", nargs="*", default=[*FROM_CATALOG, *FROM_ARENA])
     names = parser.parse_args().datasets
     compile_kernels()
     measured_over_estimated(load("iris"), "auto", "auto")
     print_header("Measured time over estimated time", "dataset", *STUDIES)
     ratios = []
     for name in names:
-        ratios.append([measured_over_estimated(load(name), *study) for study in STUDIES.values()])
+        dataset = as_dataset(read(name, FROM_ARENA[name])) if name in FROM_ARENA else load(name)
+        ratios.append([measured_over_estimated(dataset, *study) for study in STUDIES.values()])
         print_row(name, *("" if np.isnan(ratio) else f"{ratio:.2f}" for ratio in ratios[-1]))
     run = np.array(ratios)[~np.isnan(ratios)]
     print(f"\nWithin a factor of 2 in {np.sum(np.abs(np.log2(run)) <= 1)} of {len(run)} studies.")

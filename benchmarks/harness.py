@@ -52,9 +52,12 @@ def load(name):
         for source in entry.files:
             download(source, DOWNLOADS / source.path)
         table = load_entry(entry, DOWNLOADS).table
-    return Dataset(
-        table, [f"x{i}" for i in range(table.n_columns)], [str(k) for k in range(table.target.n_outputs)]
-    )
+    return as_dataset(table)
+
+
+def as_dataset(table):
+    classes = range(table.target.n_outputs) if isinstance(table.target, Classes) else []
+    return Dataset(table, [f"x{i}" for i in range(table.n_columns)], list(map(str, classes)))
 
 
 def for_peers(features):

@@ -53,12 +53,18 @@ def folder_sha256s(folder: Path) -> dict[str, str]:
     return {path.relative_to(folder).as_posix(): file_sha256(path) for path in files}
 
 
-def save_archive(path: Path, arrays: Mapping[str, Any], facts: Mapping[str, Any] | None = None) -> None:
+def save_archive(
+    path: Path, arrays: Mapping[str, Any], facts: Mapping[str, Any] | None = None, compressed: bool = False
+) -> None:
     """Store arrays, and `facts` as JSON, in one `.npz` file. Arrays that are None are left out."""
     members: dict[str, Any] = {name: array for name, array in arrays.items() if array is not None}
     header = json.dumps({"format_version": FORMAT_VERSION, "arrays": list(members), "facts": facts or {}})
-    with atomic_path(path) as partial, partial.open("wb") as file:
-        np.savez(file, header=np.frombuffer(header.encode(), np.uint8), **members)
+    method = zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED
+    # `np.savez_compressed` cannot be set to the quickest level.
+    with atomic_path(path) as partial, zipfile.ZipFile(partial, "w", method, compresslevel=1) as archive:
+        for name, array in ({"header": np.frombuffer(header.encode(), np.uint8)} | members).items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.asanyarray(array))
 
 
 def load_archive(path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:

@@ -89,3 +89,17 @@ def test_an_unknown_learner_is_clocked_for_the_estimate_but_not_for_the_design(m
     (timed,) = design.timed_on(table).search.learners
     assert timed.make().cost(Shape.of(table)).fit == pytest.approx(16, rel=0.01)
     assert design.search.learners[0].make().cost(Shape.of(table)).fit < 0.1
+
+
+def test_the_selected_columns_of_a_sparse_table_count_as_its_fuller_ones():
+    # One full column, and 99 with one entry in 100.
+    values = np.c_[np.ones(100), np.eye(100)[:, :99]]
+    shape = Shape.of(Table(Features.of(sparse.csc_array(values)), Classes(np.arange(100) % 2, 2)))
+    assert shape.with_columns(100).density == pytest.approx(0.0199)
+    assert shape.with_columns(1).density == pytest.approx(1.0099 / 1.99)
+    assert shape.with_columns(10).entries == pytest.approx(199 / 2)
+
+
+def test_a_category_counts_once_for_each_of_its_levels_in_a_linear_model():
+    features = Features.of(np.c_[np.arange(12), np.arange(12) % 3], np.array([False, True]))
+    assert Shape.of(Table(features, Classes(np.arange(12) % 2, 2))).terms == 2

@@ -174,3 +174,11 @@ def test_a_dataset_stores_its_schemas_and_loads_without_pandas(tmp_path):
         "print({'pandas', 'scipy', 'pyarrow', 'pydantic'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code, path], text=True).strip() == "set()"
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_na_of_r_is_a_gap_like_any_other():
+    X = np.arange(48.0).reshape(24, 2) / 7
+    X.view(np.uint64)[3, 0] = 0x7FF00000000007A2
+    values = dataset_from_arrays(X, ROW % 2).table.features.values
+    assert np.argwhere(np.isnan(values - 1)).tolist() == [[3, 0]]

@@ -41,11 +41,11 @@ def select_job(table, tmp_path, monkeypatch):
 
 
 def test_a_full_disk_leaves_no_file_and_a_message(select_job, monkeypatch, capsys):
-    def fill_the_disk(file, **arrays):
+    def fill_the_disk(file, array):
         file.write(b"PK")
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(np, "savez", fill_the_disk)
+    monkeypatch.setattr(np.lib.format, "write_array", fill_the_disk)
     assert run_job(select_job, sys.stderr) == 1
     assert capsys.readouterr().err == "Error in table.0 (select): [Errno 28] No space left on device\n"
     assert not list(Path(select_job.output).parent.iterdir())

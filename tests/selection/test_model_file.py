@@ -211,3 +211,10 @@ if __name__ == "__main__":
         rows.join(pd.DataFrame(outputs(model, rows)).add_prefix("output")).to_csv(
             path.with_suffix(".csv"), index=False
         )
+
+
+def test_a_forest_of_many_classes_is_stored_in_a_fraction_of_its_size(tmp_path):
+    X = np.random.default_rng(0).normal(size=(400, 2))
+    SelectingClassifier(learner="forest").fit(X, X[:, 0].argsort().argsort() // 20).save(tmp_path / "model")
+    arrays, _ = load_archive(tmp_path / "model")
+    assert (tmp_path / "model").stat().st_size < sum(each.nbytes for each in arrays.values()) / 4

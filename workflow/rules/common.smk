@@ -156,7 +156,7 @@ def memory_request(wildcards, threads, attempt):
 
 def minutes_request(wildcards, threads, attempt):
     """Estimates are good to a factor of two, and nodes differ. A new kind of CPU also compiles the engine."""
-    return math.ceil((3 + 4 * planned(wildcards).demand.seconds / threads / 60) * 3 ** (attempt - 1))
+    return math.ceil((3 + 6 * planned(wildcards).demand.seconds / threads / 60) * 3 ** (attempt - 1))
 
 
 REQUESTS = {"mem_mb": memory_request, "runtime": minutes_request, "lane": 1}

@@ -1,6 +1,6 @@
 """The size of a table, which is all that estimates of time and memory may depend on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -10,23 +10,34 @@ from bagwise.data.table import Table
 
 @dataclass(frozen=True)
 class Shape:
-    """density: the share of entries that differ from their column's commonest value. Trees skip the rest."""
+    """
+    density: the share of entries that differ from their column's commonest value. Trees skip the rest.
+    fuller_density: that of a column drawn in proportion to its entries, as selection tends to draw words.
+    terms: how many a column gives a linear model, on average.
+    """
 
     rows: int
     columns: int
     classes: int = 2
     density: float = 1.0
+    fuller_density: float = field(default=0.0, compare=False)
+    terms: float = field(default=1.0, compare=False)
 
     @classmethod
     def of(cls, table: Table) -> Self:
-        values = table.features.values
+        values, terms = table.features.values, 1.0
         if table.features.is_sparse:
-            density = values.nnz / (table.n_rows * table.n_columns)
+            densities = np.diff(values.indptr) / table.n_rows
         else:
-            sample = values[:: 1 + table.n_rows // 500, :: 1 + table.n_columns // 500]
-            commonest = [np.unique(column, return_counts=True)[1].max() for column in sample.T]
-            density = 1 - np.mean(commonest) / len(sample)
-        return cls(table.n_rows, table.n_columns, table.target.n_outputs, float(density))
+            step = 1 + table.n_columns // 500
+            sample = values[:: 1 + table.n_rows // 500, ::step]
+            counts = [np.unique(column, return_counts=True)[1] for column in sample.T]
+            densities = 1 - np.array([each.max() for each in counts]) / len(sample)
+            terms = float(np.where(table.features.nominal[::step], list(map(len, counts)), 1).mean())
+        fuller = float(densities @ densities / (densities.sum() or 1))
+        return cls(
+            table.n_rows, table.n_columns, table.target.n_outputs, float(densities.mean()), fuller, terms
+        )
 
     @property
     def entries(self) -> float:
@@ -36,4 +47,6 @@ class Shape:
         return replace(self, rows=round(rows))
 
     def with_columns(self, columns: int) -> Self:
-        return replace(self, columns=columns)
+        """The selected ones, which hold up to half of the entries or their even share."""
+        fuller = min(self.fuller_density, self.density * self.columns / (2 * columns))
+        return replace(self, columns=columns, density=max(self.density, fuller))

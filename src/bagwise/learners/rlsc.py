@@ -21,18 +21,26 @@ class RLSLearner(Learner):
         return RLSTrainer.tune(table, self.ensemble, seed)
 
     def cost(self, shape: Shape) -> Cost:
-        small = shape.with_rows(min(shape.rows, _MEMBER_ROWS))
-        tuning = 0.03 + 1e-4 * min(shape.rows, 2000) + 5 * solving_seconds(small)
+        small, tuned = (
+            shape.with_rows(min(shape.rows, _MEMBER_ROWS)),
+            min(shape.rows, tuning_rows(shape.rows)),
+        )
+        tuning = 5e-8 * shape.entries + 5e-7 * tuned**2 + 14 * solving_seconds(shape.with_rows(tuned))
         if self.ensemble:
             # Its members are small, so its work grows only in step with the rows.
-            return Cost(tuning, solving_seconds(small) * min(shape.rows / max(small.rows, 1), 100))
+            return Cost(tuning, 2.5 * solving_seconds(small) * min(shape.rows / max(small.rows, 1), 100))
         return Cost(tuning, solving_seconds(shape), 1000 + _KERNEL_MATRICES * 8 * shape.rows**2 / 2**20)
+
+
+def tuning_rows(n_rows: int) -> int:
+    """A curve tunes hundreds of times, so it tunes on a part of the rows."""
+    return min(max(n_rows // 5, 300), 1000)
 
 
 def solving_seconds(shape: Shape) -> float:
     """Distances, the kernel and one solution."""
     rows, columns = shape.rows, shape.columns * shape.density
-    return 2e-3 + 2e-8 * rows * columns + rows**2 * (1e-8 + 2e-11 * columns + 2e-11 * rows)
+    return 8e-4 + 1e-8 * rows * columns + rows**2 * (8e-9 + 1.6e-11 * (columns + rows))
 
 
 RLSC = RLSLearner(

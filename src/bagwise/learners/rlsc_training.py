@@ -7,6 +7,7 @@ import numpy as np
 
 from bagwise.data.table import Table
 from bagwise.learners.interface import Model, Trainer
+from bagwise.learners.rlsc import tuning_rows
 from bagwise.rlsc.blas import one_blas_thread
 from bagwise.rlsc.gram import Gram
 from bagwise.rlsc.members import EnsembleDesign, EnsembleOptions, fit_ensemble, tune_ensemble
@@ -16,8 +17,6 @@ from bagwise.rlsc.response import Response
 from bagwise.rlsc.single import fit_single, tune_single
 from bagwise.rlsc.tuning import SearchSpace, Trial
 
-# A curve tunes hundreds of times, so it tunes on a fifth of the rows, within these bounds.
-_TUNING_ROWS = (300, 1000)
 # As many as a bag has trees.
 _MOST_MEMBERS = 25
 
@@ -35,7 +34,7 @@ class RLSTrainer(Trainer):
     @one_blas_thread()
     def tune(cls, table: Table, ensemble: bool, seed: int) -> Self:
         encoder, response = Encoder.fit(table.features), Response.of(table)
-        space = SearchSpace(rows=int(np.clip(table.n_rows // 5, *_TUNING_ROWS)))
+        space = SearchSpace(rows=tuning_rows(table.n_rows))
         choice: EnsembleDesign | Trial
         if ensemble:
             options = EnsembleOptions(most_members=_MOST_MEMBERS)

@@ -17,14 +17,19 @@ if TYPE_CHECKING:
 BAG_SIZE = 25
 _FOREST_SIZE = 100
 
-_SECONDS_PER_MODEL = 3e-4
-_SECONDS_PER_TREE = 1.5e-5
-_SECONDS_PER_ROW_AND_LEVEL = 1.2e-8
-_SECONDS_PER_ENTRY_AND_LEVEL = 3.7e-9
-_SECONDS_PER_SORTED_ENTRY = 7e-8
-_EXTRA_PER_CLASS = 0.02
+_SECONDS_PER_MODEL = 8e-5
+_SECONDS_PER_TREE = 1e-6
+_SECONDS_PER_ROW_AND_LEVEL = 4.5e-9
+_SECONDS_PER_ENTRY_AND_LEVEL = 2e-9
+_SECONDS_PER_SORTED_ENTRY = 2.5e-8
+_EXTRA_PER_CLASS = 0.025
+_COST_OF_A_NUMERIC_OUTCOME = 2.4
 # A forest sorts each column that it draws at a node, where a bag only scans.
-_COST_OF_A_DRAWN_COLUMN = 3.5
+_COST_OF_A_DRAWN_COLUMN = 2.4
+# Sparse columns save a forest little, since it looks at all of a node's rows. They also make trees deeper.
+_DRAWN_DENSITY_POWER, _DEPTH_DENSITY_POWER = 0.25, -0.1
+# Beyond this many rows a forest waits for memory, by this much more at each doubling.
+_CACHED_ROWS, _EXTRA_PER_DOUBLING = 10_000, 0.25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +46,7 @@ class TreeLearner(Learner):
 
     def cost(self, shape: Shape) -> Cost:
         growing = _SECONDS_PER_MODEL + growing_seconds(shape, self.settings)
-        return Cost(_SECONDS_PER_SORTED_ENTRY * shape.entries, growing)
+        return Cost(_SECONDS_PER_MODEL + _SECONDS_PER_SORTED_ENTRY * shape.entries, growing)
 
     @property
     def trees_per_model(self) -> int:
@@ -72,10 +77,15 @@ def growing_seconds(shape: Shape, settings: TreeSettings) -> float:
     distinct_rows = shape.rows * (0.632 if settings.bootstrap else 1)
     scanned = shape.columns * shape.density
     if settings.max_features is not None:
-        scanned = _COST_OF_A_DRAWN_COLUMN * scanned**0.5
+        drawn = settings.columns_per_split(shape.columns)
+        scanned = _COST_OF_A_DRAWN_COLUMN * drawn * shape.density**_DRAWN_DENSITY_POWER
+        scanned *= 1 + _EXTRA_PER_DOUBLING * log2(max(1, shape.rows / _CACHED_ROWS))
     level = distinct_rows * (_SECONDS_PER_ROW_AND_LEVEL + _SECONDS_PER_ENTRY_AND_LEVEL * scanned)
-    tree = _SECONDS_PER_TREE + level * log2(1 + distinct_rows)
-    return settings.n_trees * tree * (1 + _EXTRA_PER_CLASS * (shape.classes - 2))
+    density = max(shape.density, shape.fuller_density) or 1
+    depth = log2(1 + distinct_rows / settings.min_samples_leaf) * density**_DEPTH_DENSITY_POWER
+    tree = _SECONDS_PER_TREE + level * depth
+    outcome = _COST_OF_A_NUMERIC_OUTCOME if shape.classes == 1 else 1 + _EXTRA_PER_CLASS * (shape.classes - 2)
+    return settings.n_trees * tree * outcome
 
 
 TREE = TreeLearner(

@@ -68,7 +68,7 @@ def write_model(path: Path, model: StoredModel) -> None:
         raise BagwiseError(f"{how_to_refit(model.selected.learner)} It holds {error}.") from error
     arrays["trial"] = _trial_predictions(model)
     facts = {"model_format": MODEL_FORMAT, "bagwise": version("bagwise"), "contents": contents}
-    save_archive(path, arrays, facts | {"sha256": _checksum(contents, arrays)})
+    save_archive(path, arrays, facts | {"sha256": _checksum(contents, arrays)}, compressed=True)
 
 
 def read_model(path: Path) -> StoredModel:

@@ -140,6 +140,9 @@ def _blank_out(schema: Schema, features: Features) -> list[str]:
             for code in codes_of(rule):
                 column[column == code] = np.nan
     stored = values.data if features.is_sparse else values
+    with np.errstate(invalid="ignore"):
+        # R's NA is a signalling NaN, on which any later arithmetic would warn. This makes it a quiet one.
+        stored *= 1
     if schema.keeps_infinities or not (infinite := np.isinf(stored)).any():
         return []
     stored[infinite] = np.nan

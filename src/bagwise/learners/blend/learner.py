@@ -10,6 +10,13 @@ from bagwise.data.targets.interface import Target
 from bagwise.learners.interface import Calibration, Cost, Learner, Model, Trainer
 from bagwise.learners.rlsc import solving_seconds
 from bagwise.learners.trees import forest_settings, growing_seconds
+from bagwise.trees.settings import TreeSettings
+
+# A forest's leaves grow with the rows beyond this many numbers, so that its size stays bounded.
+_LEAF_NUMBERS = 40_000
+_MOST_FILLING = 3
+# In predicting a fold's test rows, which are a quarter as many as its training rows.
+_SECONDS_PER_KERNEL_VALUE = 7e-9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,9 +46,18 @@ class BlendLearner(Learner):
     def uncalibrated_seconds(self, shape: Shape) -> float:
         return self.cost(shape).fit
 
-    def trees_for(self, n_rows: int) -> int:
-        """With many rows each tree is steadier, and dearer."""
-        return max(self.n_trees // 5, round(self.n_trees * min(1, 10_000 / max(n_rows, 1))))
+    def forest_for(self, shape: Shape) -> TreeSettings:
+        # With many rows each tree is steadier, and dearer.
+        n_trees = max(self.n_trees // 5, round(self.n_trees * min(1, 10_000 / max(shape.rows, 1))))
+        is_number, most_leaves = shape.classes == 1, max(_LEAF_NUMBERS // shape.classes, shape.classes)
+        # Breiman's third of the columns for a number, while that is affordable.
+        third = round(min(shape.columns / 3 + 0.5, 3 * shape.columns**0.5))
+        return replace(
+            forest_settings(n_trees),
+            by_group=True,
+            max_features=third if is_number else "sqrt",
+            min_samples_leaf=max(2 if is_number else 1, shape.rows // most_leaves),
+        )
 
     def calibration(self, held_out: np.ndarray, target: Target, units: np.ndarray) -> Calibration:
         from bagwise.learners.blend.weights import Weights
@@ -53,17 +69,30 @@ class BlendLearner(Learner):
 
     def cost(self, shape: Shape) -> Cost:
         rows = min(shape.rows, self.kernel_rows)
-        linear = 5e-3 + 2e-8 * shape.entries * (3 + shape.classes)
-        fit = (
-            linear
-            + growing_seconds(shape, forest_settings(self.trees_for(shape.rows)))
-            + solving_seconds(shape.with_rows(rows)) / 2
-        )
+        # Standardising fills in a column's commonest value, unless the table is sparse enough to store so.
+        entries = shape.terms * min(shape.rows * shape.columns, _MOST_FILLING * shape.entries)
+        fit = 1.8e-3 + _tuning_seconds(shape.rows) + 1.3e-8 * entries * (0.5 + shape.classes)
+        if self.n_trees:
+            fit += 5e-8 * shape.entries + growing_seconds(shape, self.forest_for(shape))
+        if rows:
+            # A number gets two kernels.
+            one = _tuning_seconds(rows) + solving_seconds(shape.with_rows(rows)) / 2
+            one += _SECONDS_PER_KERNEL_VALUE * rows * shape.rows / 4
+            fit += one * (1 + (shape.classes == 1))
         return Cost(4 * fit, fit, (24 * rows**2 + 40 * shape.entries) / 2**20 + self.n_trees)
 
     @property
     def trees_per_model(self) -> int:
         return self.n_trees
+
+
+def tuning_rows(n_rows: int) -> int:
+    """The best penalty is the ratio of noise to signal. More rows only find it better."""
+    return min(max(n_rows // 8, 150), 600)
+
+
+def _tuning_seconds(n_rows: int) -> float:
+    return 3e-9 * min(n_rows, tuning_rows(n_rows)) ** 2.5
 
 
 BLEND = BlendLearner(

@@ -4,7 +4,7 @@ For classes these are on, or near, the scale of log odds. The blend's weights se
 """
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -20,13 +20,11 @@ from bagwise.data.targets.classes import Classes
 from bagwise.learners.blend.penalty import best_penalty
 from bagwise.learners.blend.weights import smoothed_shares
 from bagwise.learners.counted_warnings import count_warnings
-from bagwise.learners.trees import forest_settings
 from bagwise.rlsc.ridge import solve
 from bagwise.trees.ensemble import Ensemble
 from bagwise.trees.grower import Grower
+from bagwise.trees.settings import TreeSettings
 
-# A forest's leaves grow with the rows beyond this many numbers, so that its size stays bounded.
-_LEAF_NUMBERS = 40_000
 # A linear model has few coefficients to learn, and its work grows with rows times classes.
 _LINEAR_NUMBERS = 1_000_000
 _LINEAR_PENALTIES = np.logspace(2, -5, 15)
@@ -40,18 +38,8 @@ class ForestMember:
     baseline: np.ndarray
 
     @classmethod
-    def fit(cls, table: Table, n_trees: int, seed: int) -> Self:
+    def fit(cls, table: Table, settings: TreeSettings, seed: int) -> Self:
         is_classes = isinstance(table.target, Classes)
-        most_leaves = max(_LEAF_NUMBERS // table.target.n_outputs, table.target.n_outputs)
-        settings = replace(
-            forest_settings(n_trees),
-            by_group=True,
-            # Breiman's third of the columns for a number, while that is affordable.
-            max_features="sqrt"
-            if is_classes
-            else round(min(table.n_columns / 3 + 0.5, 3 * table.n_columns**0.5)),
-            min_samples_leaf=max(1 if is_classes else 2, table.n_rows // most_leaves),
-        )
         baseline = smoothed_shares(table.target) if is_classes else table.target.baseline()
         return cls(Grower(table, settings).grow(seed), baseline)
 

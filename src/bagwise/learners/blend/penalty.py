@@ -5,18 +5,16 @@ from collections.abc import Callable
 import numpy as np
 
 from bagwise.data.table import Table
+from bagwise.learners.blend.learner import tuning_rows
 from bagwise.rlsc.response import Response
 from bagwise.rlsc.ridge import leave_out_path
-
-# The best penalty is the ratio of noise to signal, which more rows do not change. They only find it better.
-_TUNING_ROWS = (150, 600)
 
 
 def best_penalty(
     table: Table, kernel_among: Callable[[np.ndarray], np.ndarray], choices: np.ndarray, seed: int
 ) -> float:
     """choices: multiples of the kernel's mean diagonal. The first wins a tie."""
-    rows = Response.of(table).sample(int(np.clip(table.n_rows // 8, *_TUNING_ROWS)), seed)
+    rows = Response.of(table).sample(tuning_rows(table.n_rows), seed)
     kernel, target = kernel_among(rows), table.target.take(rows)
     kernel = kernel - kernel.mean(axis=0)
     kernel -= kernel.mean(axis=1, keepdims=True)

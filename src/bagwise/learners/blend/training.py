@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from bagwise.data.column_order import in_content_order
+from bagwise.data.shape import Shape
 from bagwise.data.splits import repeated_splits, unit_of_row
 from bagwise.data.standardiser import Standardiser
 from bagwise.data.table import Features, Table
@@ -36,11 +37,12 @@ class Members:
         table, columns = in_content_order(table)
         standardiser = Standardiser.fit(table.features, learner.robust)
         points = standardiser.apply(table.features)
+        shape = Shape(table.n_rows, table.n_columns, table.target.n_outputs)
         return cls(
             columns,
             standardiser,
             LinearMember.fit(table, points, seed),
-            ForestMember.fit(table, learner.trees_for(table.n_rows), seed) if learner.n_trees else None,
+            ForestMember.fit(table, learner.forest_for(shape), seed) if learner.n_trees else None,
             KernelMember.fit(table, points, learner.kernel_rows, seed) if learner.kernel_rows else None,
         )
 

@@ -56,8 +56,8 @@ class ModelOrdering(Ordering):
         forests = sum(
             growing_seconds(shape.with_columns(each), forest_settings(2 * ROUND_TREES)) for each in widths
         )
-        path = 3e-3 + 3e-8 * shape.rows * min(shape.columns, LASSO_COLUMNS) * shape.classes
-        return 4e-8 * shape.entries + self.lasso * path + self.forest * forests
+        path = 2.5e-3 + 1.5e-8 * shape.rows * min(shape.columns, LASSO_COLUMNS) * shape.classes
+        return 3e-8 * shape.entries + self.lasso * path + self.forest * forests
 
     def ranks_again(self, n_rows: int, for_advice: bool) -> bool:
         return True

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from bagwise.data.shape import Shape
 from bagwise.data.table import Table
 from bagwise.learners.interface import Learner
+from bagwise.learners.trees import growing_seconds
 from bagwise.orderings.forward.plan import (
     FULL_SEARCH_COLUMNS,
     MOST_KEPT_BYTES,
@@ -14,8 +15,9 @@ from bagwise.orderings.forward.plan import (
 )
 from bagwise.orderings.interface import Ordering, Ranking, RankOptions
 
-# A candidate that shares trees costs up to this part of a fresh model.
-_REGROWN_SHARE = 0.45
+# A candidate that shares trees costs about this part of a fresh model.
+_REGROWN_SHARE = 0.5
+_SECONDS_PER_CANDIDATE, _SECONDS_PER_STEP = 1e-5, 4e-4
 # Up to one node, and the places of a training and a test row.
 _TREE_BYTES_PER_ROW = 100
 _FEW_ROWS = 1000
@@ -51,13 +53,9 @@ class ForwardOrdering(Ordering):
         assert learner is not None
         candidates, steps = forward_plan(shape.columns, self.most_steps)
         fitted = shape.with_rows(forward_training_rows(shape.rows))
-        costs = [learner.cost(fitted.with_columns(done + 1)) for done in range(steps)]
-        each = [
-            _REGROWN_SHARE * cost.fit if learner.shareable_trees else cost.prepare + cost.fit
-            for cost in costs
-        ]
+        each = [_candidate_seconds(fitted.with_columns(done + 1), learner) for done in range(steps)]
         return forward_split_count(shape.rows) * sum(
-            (candidates - done) * each[done] for done in range(steps)
+            _SECONDS_PER_STEP + (candidates - done) * each[done] for done in range(steps)
         )
 
     def ranks_again(self, n_rows: int, for_advice: bool) -> bool:
@@ -71,6 +69,12 @@ class ForwardOrdering(Ordering):
             return learner.cost(shape).megabytes
         bag = learner.trees_per_model * forward_training_rows(shape.rows) * _TREE_BYTES_PER_ROW
         return (MOST_KEPT_BYTES + 4 * bag) / 2**20
+
+
+def _candidate_seconds(shape: Shape, learner: Learner) -> float:
+    if trees := learner.shareable_trees:
+        return _SECONDS_PER_CANDIDATE + _REGROWN_SHARE * growing_seconds(shape, trees)
+    return sum(learner.cost(shape)[:2])
 
 
 FORWARD = ForwardOrdering(

@@ -121,10 +121,11 @@ def _count_levels(entries: np.ndarray, search: Search, default_rank: int) -> tup
 
 @inline_kernel
 def _clear_levels(search: Search, n_levels: int) -> None:
+    for level in range(np.uint64(n_levels)):
+        search.level_weights[level], search.level_sums[level] = 0, 0.0
     for label in search.present[: search.state[0].n_present]:
-        for level in range(n_levels):
-            search.level_counts[level, label] = search.level_weights[level] = 0
-            search.level_sums[level] = 0.0
+        for level in range(np.uint64(n_levels)):
+            search.level_counts[level, label] = 0
 
 
 @inline_kernel
@@ -133,7 +134,7 @@ def _may_win(search: Search, n_levels: int, penalty: float, source: int) -> bool
     if outranks_perfect(search.state[0], source):
         return False
     score = 0.0
-    for level in range(n_levels):
+    for level in range(np.uint64(n_levels)):
         squares = 0
         for label in search.present[: search.state[0].n_present]:
             squares += search.level_counts[level, label] * search.level_counts[level, label]
@@ -148,45 +149,47 @@ def _sort_levels(search: Search, n_levels: int, label: int) -> None:
     A Shell sort finishes a rough one. Up to some hundreds of levels, its last pass is enough.
     """
     order, means, ranks = search.level_order, search.level_means, search.level_ranks
-    for level in range(n_levels):
+    lowest, highest = np.inf, -np.inf
+    for level in range(np.uint64(n_levels)):
         total = search.level_sums[level] if is_regression(search) else search.level_counts[level, label]
-        means[level] = total / search.level_weights[level]
-    _sort_roughly(search, n_levels)
+        means[level] = mean = total / search.level_weights[level]
+        order[level] = level
+        # `min` and `max` would also look for NaN.
+        lowest = mean if mean < lowest else lowest
+        highest = mean if mean > highest else highest
+    scale = (n_levels - 1) / (highest - lowest)
+    if n_levels >= 8 and 0 < scale < np.inf:
+        _sort_roughly(search, n_levels, lowest, scale)
     gap = 1
     while 3 * gap + 1 < n_levels // 200:
         gap = 3 * gap + 1
     while gap > 0:
-        for i in range(gap, n_levels):
+        step = np.uint64(gap)
+        for i in range(step, np.uint64(n_levels)):
             level, place = order[i], i
-            while place >= gap:
-                other = order[place - gap]
-                if means[other] < means[level] or (
-                    means[other] == means[level] and ranks[other] < ranks[level]
-                ):
+            mean, rank = means[level], ranks[level]
+            while place >= step:
+                other = order[place - step]
+                if (means[other] < mean) | ((means[other] == mean) & (ranks[other] < rank)):
                     break
                 order[place] = other
-                place -= gap
+                place -= step  # type: ignore[assignment]
             order[place] = level
         gap //= 3
 
 
 @inline_kernel
-def _sort_roughly(search: Search, n_levels: int) -> None:
+def _sort_roughly(search: Search, n_levels: int, lowest: float, scale: float) -> None:
     """A counting sort by rounded mean, which leaves few comparisons whose outcome is hard to predict."""
     order, buckets, starts = search.level_order, search.level_buckets, search.bucket_starts
-    means, lowest, highest = search.level_means, np.inf, -np.inf
-    for level in range(n_levels):
-        order[level], lowest, highest = level, min(lowest, means[level]), max(highest, means[level])
-    if n_levels < 8 or not 0 < highest - lowest < np.inf:
-        return
     for bucket in range(n_levels + 2):
         starts[bucket] = 0
-    for level in range(n_levels):
-        buckets[level] = signed(np.ceil((means[level] - lowest) / (highest - lowest) * (n_levels - 1)))
-        starts[buckets[level] + 1] += 1
+    for level in range(np.uint64(n_levels)):
+        buckets[level] = min(signed(np.ceil((search.level_means[level] - lowest) * scale)), n_levels - 1)
+        starts[np.uint64(buckets[level] + 1)] += 1
     for bucket in range(n_levels):
         starts[bucket + 1] += starts[bucket]
-    for level in range(n_levels):
+    for level in range(np.uint64(n_levels)):
         order[starts[buckets[level]]] = level
         starts[buckets[level]] += 1
 
@@ -199,8 +202,8 @@ def _offer_cuts(search: Search, state: Any, n_levels: int, penalty: float, colum
         running[label] = 0
     best_score, best_cut, best_weight, near_weight = -np.inf, 0, 0, 0
     bar, near_sum = score_to_reach(state.score, state.weight) + penalty, 0.0
-    for cut in range(1, n_levels):
-        level = search.level_order[cut - 1]
+    for cut in range(np.uint64(1), np.uint64(n_levels)):
+        level = search.level_order[cut - np.uint64(1)]
         near_weight += search.level_weights[level]
         score, weight, near = -np.inf, float(state.weight), float(near_weight)
         far = weight - near
@@ -217,8 +220,8 @@ def _offer_cuts(search: Search, state: Any, n_levels: int, penalty: float, colum
             if near_squares * far + far_squares * near > bar * near * far:
                 score = gini_score(weight, near, near_squares, far_squares)
         if score > best_score and min(near, far) >= state.least_weight:
-            best_score, best_cut, best_weight = score, cut, near_weight
+            best_score, best_cut, best_weight = score, signed(cut), near_weight
     if offer(state, best_score - penalty, column, source, 0):
         state.n_levels, state.n_first, state.first_weight = n_levels, best_cut, best_weight
-        for place in range(n_levels):
+        for place in range(np.uint64(n_levels)):
             search.best_ranks[place] = search.level_ranks[search.level_order[place]]

@@ -56,7 +56,7 @@ def test_an_unknown_ordering_is_refused():
 def test_density_leaves_out_each_columns_commonest_value(store):
     values = np.array([[0, 0], [0, 1], [0, 0], [5, 2.0]])
     assert Shape.of(Table(Features.of(store(values)), Classes(np.array([0, 1, 0, 1]), 2))) == Shape(
-        4, 2, 2, 3 / 8
+        4, 2, 2, 3 / 8, (1 / 16 + 1 / 4) / (3 / 4)
     )
 
 

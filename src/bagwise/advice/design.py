@@ -25,7 +25,7 @@ SHOWN_LEARNERS = ("tree", "bagged")
 
 _DEFAULT_REPEATS = Resampling().repeats
 _LEAST_REPEATS = 3
-# In a default study, each learner's bias and variance may cost this share of the selection's work.
+# In a default study, each learner's bias and variance may cost this share of a fold's selection.
 _EXPLAINING_SHARE = 0.1
 # Planning, reading and drawing, which more cores do not shorten.
 _SERIAL_SECONDS = 6

@@ -1,6 +1,6 @@
 """The size of a table, which is all that estimates of time and memory may depend on."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -20,8 +20,8 @@ class Shape:
     columns: int
     classes: int = 2
     density: float = 1.0
-    fuller_density: float = field(default=0.0, compare=False)
-    terms: float = field(default=1.0, compare=False)
+    fuller_density: float = 0.0
+    terms: float = 1.0
 
     @classmethod
     def of(cls, table: Table) -> Self:
@@ -47,6 +47,6 @@ class Shape:
         return replace(self, rows=round(rows))
 
     def with_columns(self, columns: int) -> Self:
-        """The selected ones, which hold up to half of the entries or their even share."""
-        fuller = min(self.fuller_density, self.density * self.columns / (2 * columns))
+        """Selected columns count as the fuller ones, until they hold half of the table's entries."""
+        fuller = min(self.fuller_density, self.density * self.columns / max(2 * columns, 1))
         return replace(self, columns=columns, density=max(self.density, fuller))

@@ -52,7 +52,7 @@ def leave_out_path(
 
 
 def _cholesky(matrix: np.ndarray, alpha: float, trusted: bool = True) -> np.ndarray:
-    """The factor is the lower triangle of the result, which shares the memory of `matrix`, a C array.
+    """The factor is the lower triangle of the result, which shares the memory of a float64 C `matrix`.
 
     A `trusted` matrix is positive semidefinite but for rounding, so alpha is raised until it covers that.
     """

@@ -26,7 +26,7 @@ class Point:
     baseline: (folds,) the error of predicting the training fold's class shares, or its mean.
     inner_error: (folds,) the validation error inside each training fold, for choosing a size. It is NaN in a
         user's study, which chooses in another stage.
-    warnings: how often the learner gave each.
+    warnings: how often the learner gave each. In a user's study, a curve's first point has them all.
     """
 
     size: int

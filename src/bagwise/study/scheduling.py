@@ -31,7 +31,10 @@ class Demand:
     alike: int = 1
 
     def threads(self, study_seconds: float, cores: int) -> int:
-        """Tasks use cores better than threads do, so only one that would hold up the study gets several."""
+        """For a job of the workflow, whose threads are set before any starts.
+
+        Tasks use cores better than threads do, so only one that would hold up the study gets several.
+        """
         longest = max(_LEAST_SECONDS_A_THREAD, _LONGEST_SHARE * study_seconds / cores)
         most = min(cores // self.alike, _MOST_THREADS) if self.parallel else 1
         return max(1, min(math.ceil(self.seconds / longest), most))

@@ -29,8 +29,6 @@ def giveaways(table: Table, summary: ColumnSummary) -> list[int]:
     if table.features.is_sparse:
         columns = np.sort(np.argsort(-np.diff(sample.indptr), kind="stable")[:_MOST_SPARSE_COLUMNS])
         sample = sample[:, columns].toarray(order="F")
-    # Gaps would make the sort several times slower.
-    sample = np.where(np.isnan(sample), np.inf, sample)
     # Sorted by a giveaway, the class or decile changes at most 5% as often as by chance.
     changes = [
         np.count_nonzero(np.diff(labels[np.argsort(block, axis=1)], axis=1), axis=1)
@@ -58,7 +56,7 @@ def _codes_a_class(
     Fractions and values that seldom repeat count as one, so that a measurement does not qualify.
     """
     order = np.argsort(block, axis=1)
-    ordered = np.take_along_axis(block, order, axis=1)
+    ordered = np.nan_to_num(np.take_along_axis(block, order, axis=1), nan=np.inf, posinf=np.inf)
     starts = np.ones(block.shape, bool)
     starts[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
     runs = np.cumsum(starts).reshape(block.shape)

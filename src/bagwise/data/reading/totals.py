@@ -42,7 +42,7 @@ def without_totals(source: Source) -> Source:
 def _bears_out_label(columns: list[np.ndarray], row: int, n_above: int) -> bool:
     """One sum is enough, or means in most columns."""
     cells = _cells(columns, row, n_above)
-    known = [(own, known) for own, above in cells if len(known := _addable(above))]
+    known = [(own, addable) for own, above in cells if len(addable := _addable(above))]
     n_means = sum(abs(above.mean() - own) <= _SHARE_OF_SPREAD * above.std() for own, above in known)
     return any(_is_sum(*cell) for cell in known) or 2 * n_means > len(cells)
 

@@ -86,13 +86,13 @@ class BlendLearner(Learner):
         return self.n_trees
 
 
-def tuning_rows(n_rows: int) -> int:
+def penalty_rows(n_rows: int) -> int:
     """The best penalty is the ratio of noise to signal. More rows only find it better."""
     return min(max(n_rows // 8, 150), 600)
 
 
 def _tuning_seconds(n_rows: int) -> float:
-    return 3e-9 * min(n_rows, tuning_rows(n_rows)) ** 2.5
+    return 3e-9 * min(n_rows, penalty_rows(n_rows)) ** 2.5
 
 
 BLEND = BlendLearner(

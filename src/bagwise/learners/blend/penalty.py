@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bagwise.data.table import Table
-from bagwise.learners.blend.learner import tuning_rows
+from bagwise.learners.blend.learner import penalty_rows
 from bagwise.rlsc.response import Response
 from bagwise.rlsc.ridge import leave_out_path
 
@@ -14,7 +14,7 @@ def best_penalty(
     table: Table, kernel_among: Callable[[np.ndarray], np.ndarray], choices: np.ndarray, seed: int
 ) -> float:
     """choices: multiples of the kernel's mean diagonal. The first wins a tie."""
-    rows = Response.of(table).sample(tuning_rows(table.n_rows), seed)
+    rows = Response.of(table).sample(penalty_rows(table.n_rows), seed)
     kernel, target = kernel_among(rows), table.target.take(rows)
     kernel = kernel - kernel.mean(axis=0)
     kernel -= kernel.mean(axis=1, keepdims=True)

@@ -74,7 +74,8 @@ class ForwardOrdering(Ordering):
 def _candidate_seconds(shape: Shape, learner: Learner) -> float:
     if trees := learner.shareable_trees:
         return _SECONDS_PER_CANDIDATE + _REGROWN_SHARE * growing_seconds(shape, trees)
-    return sum(learner.cost(shape)[:2])
+    cost = learner.cost(shape)
+    return cost.prepare + cost.fit
 
 
 FORWARD = ForwardOrdering(

@@ -6,7 +6,6 @@ numbers that match it in one half only, as in a 2 x 2 table. Copies match in bot
 
 import numpy as np
 import pandas as pd
-from scipy.special import gammainc
 
 from bagwise.data.checks.column_summary import column_blocks
 from bagwise.data.table import Features, Table
@@ -36,6 +35,8 @@ def find_copies(table: Table) -> np.ndarray | None:
     observed = np.bincount(strata, twins * filled)
     if not observed.any():
         return None
+    from scipy.special import gammainc
+
     expected = _twins_by_chance(table.features, strata, filled)
     # The tail of a Poisson count of pairs.
     p_values = gammainc(np.maximum(observed / 2, 1e-9), _EXCESS * expected / 2)

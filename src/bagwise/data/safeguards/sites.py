@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import fdtrc
 
 from bagwise.data.checks.column_summary import ColumnSummary
 from bagwise.data.dataset import Dataset
@@ -126,6 +125,8 @@ class _Analysis:
 
 def _shares_between(values: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """For each of the (columns, rows), adjusted R^2 by the codes, or 0 if the F test does not bear it out."""
+    from scipy.special import fdtrc
+
     sizes = np.bincount(codes)
     between, within = len(sizes) - 1, len(codes) - len(sizes)
     if between < 1 or within < 1 or not len(series := standardised(values)):

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import pyarrow as pa
-from bs4 import UnicodeDammit
 
 from bagwise.data.reading import limits
 from bagwise.errors import BagwiseError
@@ -103,6 +102,8 @@ def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
             return content.decode(encoding).removeprefix("\ufeff"), encoding
         except (UnicodeError, LookupError) as error:
             raise BagwiseError(f"--encoding: the file is not text in {encoding}.") from error
+    from bs4 import UnicodeDammit
+
     # A byte-order mark decides, and then the first encoding that fits. Guessing from letter frequencies
     # would misread tables, which are mostly digits.
     decoded = UnicodeDammit(content, user_encodings=_USUAL_ENCODINGS)

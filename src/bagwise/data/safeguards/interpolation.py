@@ -43,7 +43,8 @@ def _between_others(points: np.ndarray) -> np.ndarray | bool:
     if len(points) < 10 or np.count_nonzero(varies := np.ptp(points, axis=0) > 0) < _LEAST_DIRECTIONS:
         return False
     points = (points - points.mean(axis=0))[:, varies] / np.ptp(points, axis=0)[varies]
-    spreads = np.linalg.eigvalsh(points.T @ points)
+    # Here and below, `@` would wake BLAS threads that spin for far longer than the product takes.
+    spreads = np.linalg.eigvalsh(np.einsum("ri,rj->ij", points, points))
     if spreads[-_LEAST_DIRECTIONS] < 1e-4 * spreads[-1]:
         return False
     bends, distances = _straightest(points, step=1 + len(points) // _PROBED_ROWS)
@@ -63,11 +64,12 @@ def _straightest(points: np.ndarray, step: int = 1) -> np.ndarray:
     squares = np.square(points).sum(axis=1)
 
     def measure(point: np.ndarray) -> tuple[float, float]:
-        nearest = np.argpartition(squares - points @ (2 * point), min(_NEAREST, len(points) - 1))[:_NEAREST]
+        distances = squares - np.einsum("ri,i->r", points, 2 * point)
+        nearest = np.argpartition(distances, min(_NEAREST, len(points) - 1))[:_NEAREST]
         offsets = points[nearest] - point
         # Rows that share values lie on a grid, where lines are common.
         offsets = offsets[np.count_nonzero(offsets, axis=1) >= _LEAST_DIRECTIONS]
-        products = offsets @ offsets.T
+        products = np.einsum("ik,jk->ij", offsets, offsets)
         first, second = np.nonzero(products < 0)
         a, b, across = products[first, first], products[second, second], products[first, second]
         areas = np.maximum(a * b - across**2, 0)

@@ -95,9 +95,6 @@ def read_delimited(path: Path, options: TableOptions) -> Source:
     facts |= {"header_row": lines_above if options.header else None, "notes_below": notes_below}
     del text, body  # They are as large as the file.
     frame = frame_of(table)
-    del table
-    # Arrow would keep what it freed, and numpy's next arrays would need fresh memory.
-    pa.default_memory_pool().release_unused()
     frame.columns = pd.Index([names[place] for place in places])
     return Source(frame, facts)
 

@@ -72,6 +72,8 @@ def test_tasks_wait_for_their_inputs_and_for_memory(monkeypatch, megabytes, most
     assert finished == set(needs)
     assert max(tasks for tasks, _ in counts) == most_at_once
     assert counts[-1][1] == 3
+    # A chain of 2 of the 5 seconds needs 1.2 cores, so each of three tasks at once may have two threads.
+    assert max(threads for _, threads in counts) <= 6
 
 
 def test_two_kinds_of_task_never_import_their_code_at_once():
